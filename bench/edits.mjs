@@ -6,6 +6,7 @@ import ts from 'typescript';
 import { atExit } from './cleanup.mjs';
 import { trackedFiles } from './git.mjs';
 import { runPlain } from './plain.mjs';
+import { scratchFolder } from './processes.mjs';
 
 /** @typedef {import("./project.mjs").Project} Project */
 
@@ -119,6 +120,43 @@ async function runBroken(project, site) {
 }
 
 /**
+ * A statement that appends a number to a file, once in each realm. It passes a type check.
+ * @param {string} log
+ * @param {number} number
+ */
+function signature(log, number) {
+  const key = `Symbol.for("${NONCE} ${number}")`;
+  const files = 'Reflect.get(globalThis, "process").getBuiltinModule("fs")';
+  const append = `${files}.appendFileSync(${JSON.stringify(log)}, "${number} ")`;
+  return `if (!Reflect.has(globalThis, ${key})) { Reflect.set(globalThis, ${key}, 1); ${append}; }`;
+}
+
+/**
+ * Those that one plain run calls. That spares a trial for each of the others, and one that a flaky
+ * test would spoil.
+ * @param {Project} project
+ * @param {Site[]} sites
+ */
+async function calledSites(project, sites) {
+  const log = path.join(scratchFolder(), 'called');
+  fs.writeFileSync(log, '');
+  const lastFirst = [...sites.entries()].sort(([, a], [, b]) => b.offset - a.offset);
+  const restorers = [...new Set(sites.map(({ file }) => file))].map((file) => {
+    const absolute = path.join(project.root, file);
+    const original = fs.readFileSync(absolute);
+    const restore = atExit(() => fs.writeFileSync(absolute, original));
+    let text = original.toString();
+    for (const [number, { offset }] of lastFirst.filter(([, site]) => site.file === file))
+      text = text.slice(0, offset) + signature(log, number) + text.slice(offset);
+    fs.writeFileSync(absolute, text);
+    return restore;
+  });
+  await runPlain(project).finally(() => restorers.forEach((restore) => restore()));
+  const called = new Set(fs.readFileSync(log, 'utf8').split(' '));
+  return sites.filter((_, number) => called.has(String(number)));
+}
+
+/**
  * Yields functions for which the plain runner fails when they throw. ltrctl has no say
  * in the choice. The project's tests must pass.
  * @param {Project} project
@@ -126,7 +164,7 @@ async function runBroken(project, site) {
  * @returns {AsyncGenerator<Site>}
  */
 export async function* executedSites(project, { seed, oneAFile = false, after }) {
-  const sites = await shuffledSites(project, seed);
+  const sites = await calledSites(project, await shuffledSites(project, seed));
   const last = sites.findIndex(
     ({ file, offset }) => file === after?.file && offset === after.offset,
   );
