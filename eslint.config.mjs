@@ -25,6 +25,9 @@ export default defineConfig(
       '@typescript-eslint/no-unnecessary-type-assertion': 'error',
     },
   },
-  { files: ['**/report/page.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['**/report/page.js', 'bench/vscode.mjs'],
+    languageOptions: { globals: globals.browser },
+  },
   { files: ['docs/example/**/*.test.js'], languageOptions: { globals: globals.jest } },
 );

@@ -1,0 +1,148 @@
+// One `ltrctl lsp`, and the last that it has said of its workspace.
+import { realpathSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import * as vscode from 'vscode';
+import { LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
+import type { EditorState, FileResult, FromService, TreeChange, TreeFile } from '#schema';
+
+export interface RootOptions {
+  program: string;
+  folder: vscode.WorkspaceFolder;
+  /** An absolute path, in place of the root around the folder. */
+  pinned?: string;
+  log: vscode.LogOutputChannel;
+}
+
+/** What the server tells. */
+export interface RootListener {
+  tree(change: TreeChange): void;
+  state(): void;
+  event(event: FromService): void;
+}
+
+/** The client adds these to our own environment. Tests must not inherit the editor's variables. */
+function withoutEditorVariables(): NodeJS.ProcessEnv {
+  const names = Object.keys(process.env).filter((name) => /^(ELECTRON|VSCODE)_/.test(name));
+  return Object.fromEntries(names.map((name) => [name, undefined]));
+}
+
+export class Root {
+  /** Absolute and real. Known once `start` has returned. */
+  path = '';
+  state?: EditorState;
+  readonly files = new Map<string, TreeFile>();
+  /** The path of ltrctl. */
+  readonly program: string;
+  readonly folder: vscode.WorkspaceFolder;
+  readonly #realFolder: string;
+  readonly #client: LanguageClient;
+  #listener?: RootListener;
+
+  constructor({ program, folder, pinned, log }: RootOptions) {
+    this.program = program;
+    this.folder = folder;
+    this.#realFolder = realpathSync(folder.uri.fsPath);
+    const args = ['lsp', ...(pinned ? ['--root', pinned] : [])];
+    const settings = () => vscode.workspace.getConfiguration('livetest', folder);
+    this.#client = new LanguageClient(
+      'livetest',
+      'Live Test Runner',
+      { command: program, args, options: { env: withoutEditorVariables() } },
+      {
+        workspaceFolder: folder,
+        documentSelector: [{ scheme: 'file' }],
+        outputChannel: log,
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
+        synchronize: { configurationSection: 'livetest' },
+        initializationOptions: () => ({
+          ownViews: true,
+          autoStart: settings().get('autoStart'),
+          runOnType: settings().get('runOnType'),
+        }),
+        middleware: {
+          provideCodeLenses: (document, token, next) =>
+            settings().get('codeLens') ? next(document, token) : [],
+        },
+      },
+    );
+    this.#client.onNotification('livetest/tree', (change: TreeChange) => this.#apply(change));
+    this.#client.onNotification('livetest/state', (state: EditorState) => this.#setState(state));
+    this.#client.onNotification('livetest/event', (event) => this.#listener?.event(event));
+    this.#client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Stopped) return;
+      this.#apply({ files: [], removed: [...this.files.keys()] });
+      this.#setState(undefined);
+    });
+  }
+
+  async start(): Promise<void> {
+    await this.#client.start();
+    this.path = (this.#client.initializeResult?.serverInfo as unknown as { root: string }).root;
+  }
+
+  /** The listener first hears all that is known already. */
+  listen(listener: RootListener): void {
+    this.#listener = listener;
+    listener.tree({ files: [...this.files.values()], removed: [] });
+    listener.state();
+  }
+
+  stop(): Promise<void> {
+    return this.#client.dispose();
+  }
+
+  get attached(): boolean {
+    return this.state?.attachment === 'attached';
+  }
+
+  /** One of the server's commands, without its `livetest.`. */
+  command<Answer>(name: string, argument = {}, token?: vscode.CancellationToken): Promise<Answer> {
+    const params = { command: `livetest.${name}`, arguments: [argument] };
+    return this.request('workspace/executeCommand', params, token);
+  }
+
+  /** Passes a message on to the service. */
+  ask<Answer extends FromService>(message: object, token?: vscode.CancellationToken) {
+    return this.request<Answer>('livetest/request', message, token);
+  }
+
+  results(id: string): Promise<FileResult | null> {
+    return this.request('livetest/results', { id });
+  }
+
+  request<Answer>(method: string, params: object, token?: vscode.CancellationToken) {
+    return token
+      ? this.#client.sendRequest<Answer>(method, params, token)
+      : this.#client.sendRequest<Answer>(method, params);
+  }
+
+  /** As the editor names a file of the root, also where the folder was opened through a link. */
+  uri(path: string): vscode.Uri {
+    const real = resolve(this.path, path);
+    const inner = below(this.#realFolder, real);
+    return vscode.Uri.file(inner === undefined ? real : join(this.folder.uri.fsPath, inner));
+  }
+
+  /** The inverse of `uri`. Undefined outside the root. */
+  pathOf(uri: vscode.Uri): string | undefined {
+    if (uri.scheme !== 'file') return undefined;
+    const inner = below(this.folder.uri.fsPath, uri.fsPath);
+    return below(this.path, inner === undefined ? uri.fsPath : join(this.#realFolder, inner));
+  }
+
+  #apply(change: TreeChange): void {
+    for (const path of change.removed) this.files.delete(path);
+    for (const file of change.files) this.files.set(file.path, file);
+    this.#listener?.tree(change);
+  }
+
+  #setState(state: EditorState | undefined): void {
+    this.state = state;
+    this.#listener?.state();
+  }
+}
+
+function below(folder: string, path: string): string | undefined {
+  const inner = relative(folder, path);
+  return inner === '..' || inner.startsWith('../') ? undefined : inner;
+}
