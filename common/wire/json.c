@@ -4,8 +4,6 @@
 #include <json.h>
 #include <math.h>
 
-static json_object *record_json(const LtrRecord *record);
-
 static json_object *string_json(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
@@ -46,7 +44,7 @@ static json_object *value_json(const LtrField *field, const void *slot)
     case LTR_FIELD_ENUM:
         return json_object_new_string(field->words[*(const int *)slot]);
     default:
-        return record_json(*(const LtrRecord *const *)slot);
+        return wire_json(*(const LtrRecord *const *)slot);
     }
 }
 
@@ -67,14 +65,15 @@ static json_object *list_json(const LtrField *field, const void *slot)
     return array;
 }
 
-static json_object *record_json(const LtrRecord *record)
+json_object *wire_json(const void *record)
 {
     json_object *object = json_object_new_object();
     if (record == NULL)
         return object;
-    if (record->type->tag_name != NULL)
-        json_object_object_add(object, "type", json_object_new_string(record->type->tag_name));
-    for (const LtrField *field = record->type->fields; field->name != NULL; field++) {
+    const LtrType *type = ((const LtrRecord *)record)->type;
+    if (type->tag_name != NULL)
+        json_object_object_add(object, "type", json_object_new_string(type->tag_name));
+    for (const LtrField *field = type->fields; field->name != NULL; field++) {
         if (wire_field_absent(record, field))
             continue;
         json_object *value =
@@ -87,7 +86,7 @@ static json_object *record_json(const LtrRecord *record)
 
 char *wire_to_json(const void *record)
 {
-    json_object *object = record_json(record);
+    json_object *object = wire_json(record);
     char *text = g_strdup(json_object_to_json_string_ext(
         object, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE));
     json_object_put(object);

@@ -31,3 +31,8 @@ LtrDigest wire_digest(const void *record);
 
 /* One line, without a line break. Always valid UTF-8. */
 char *wire_to_json(const void *record);
+
+/* The same as json-c's objects, and back. Bytes and digests have no way back. */
+struct json_object *wire_json(const void *record);
+void *wire_message_of_json(const LtrType *const *channel, struct json_object *object,
+                           GError **error);

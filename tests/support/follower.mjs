@@ -4,6 +4,10 @@ import { createInterface } from 'node:readline';
 
 export const PATIENCE_MS = 60_000;
 
+function readLines(input, take) {
+  createInterface({ input }).on('line', (line) => take(JSON.parse(line)));
+}
+
 export class Follower {
   /** Every event so far. */
   events = [];
@@ -12,11 +16,12 @@ export class Follower {
   #ended = false;
   #waiters = new Set();
 
-  constructor(child) {
+  /** `read` turns its standard output into events. */
+  constructor(child, read = readLines) {
     this.#child = child;
     child.stderr.setEncoding('utf8').on('data', (text) => (this.stderr += text));
-    createInterface({ input: child.stdout }).on('line', (line) => {
-      this.events.push(JSON.parse(line));
+    read(child.stdout, (event) => {
+      this.events.push(event);
       this.#wake();
     });
     /** Resolves to the exit code, once all events are in. */

@@ -95,6 +95,11 @@ void conn_hang_up(LtrConn *conn)
     (void)shutdown(conn->fd, SHUT_WR);
 }
 
+void conn_break(LtrConn *conn)
+{
+    (void)shutdown(conn->fd, SHUT_RDWR);
+}
+
 /* Reads until `size` bytes lie unconsumed. */
 static bool fill(LtrConn *conn, size_t size, int64_t deadline_us, GError **error)
 {

@@ -33,6 +33,9 @@ void conn_send(LtrConn *conn, const void *message);
 /* Says that nothing more will be sent. The supervisor takes that as leaving. */
 void conn_hang_up(LtrConn *conn);
 
+/* Ends it both ways, which also wakes a thread that waits for a message. */
+void conn_break(LtrConn *conn);
+
 /* The next message. A `refused` becomes an error with its exit code. */
 void *conn_receive(LtrConn *conn, int64_t deadline_us, GError **error);
 

@@ -56,7 +56,9 @@ static void send_message(const LtrRpc *rpc, json_object *message)
 
 void rpc_respond(const LtrRpc *rpc, const LtrRpcMessage *request, json_object *result)
 {
-    send_message(rpc, RPC_OBJECT({"id", json_object_get(request->id)}, {"result", result}));
+    json_object *response = RPC_OBJECT({"id", json_object_get(request->id)});
+    json_object_object_add(response, "result", result);
+    send_message(rpc, response);
 }
 
 void rpc_fail(const LtrRpc *rpc, const LtrRpcMessage *request, int code, const char *text,
@@ -72,6 +74,13 @@ void rpc_fail(const LtrRpc *rpc, const LtrRpcMessage *request, int code, const c
 void rpc_notify(const LtrRpc *rpc, const char *method, json_object *params)
 {
     send_message(rpc, RPC_OBJECT({"method", rpc_string(method)}, {"params", params}));
+}
+
+void rpc_request(const LtrRpc *rpc, const char *method, json_object *params)
+{
+    static int last_id;
+    send_message(rpc, RPC_OBJECT({"id", json_object_new_int(g_atomic_int_add(&last_id, 1) + 1)},
+                                 {"method", rpc_string(method)}, {"params", params}));
 }
 
 void rpc_message_free(LtrRpcMessage *message)

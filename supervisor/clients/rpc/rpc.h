@@ -24,6 +24,10 @@ typedef struct {
 /* One message a line. */
 extern const LtrFraming rpc_lines;
 
+/* Each after a header with its Content-Length. A bad header ends the stream, with a word on
+ * standard error. */
+extern const LtrFraming rpc_headers;
+
 typedef struct {
     const LtrFraming *framing;
     FILE *in;
@@ -48,6 +52,9 @@ void rpc_respond(const LtrRpc *rpc, const LtrRpcMessage *request, json_object *r
 void rpc_fail(const LtrRpc *rpc, const LtrRpcMessage *request, int code, const char *text,
               json_object *data);
 void rpc_notify(const LtrRpc *rpc, const char *method, json_object *params);
+
+/* For a request whose response is of no interest. */
+void rpc_request(const LtrRpc *rpc, const char *method, json_object *params);
 
 /* Literals: RPC_OBJECT({"name", rpc_string(name)}, ...). A member with no value is left out. */
 typedef struct {
