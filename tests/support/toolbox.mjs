@@ -13,7 +13,7 @@ import { cleanEnvironment } from './environment.mjs';
 const run = promisify(execFile);
 const manifests = fileURLToPath(new URL('toolboxes', import.meta.url));
 // Beside the temporary projects, since hard links cannot cross file systems.
-const cache = join(tmpdir(), `livetest-toolboxes-${process.getuid()}`);
+export const cache = join(tmpdir(), `livetest-toolboxes-${process.getuid()}`);
 
 // The rename comes last, so that an interrupted copy or install is never taken for a whole one.
 const MAKE = `

@@ -2,12 +2,12 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { settleAs, shop } from '../../e2e/common.mjs';
 import { cleanEnvironment } from '../../support/environment.mjs';
+import { programs } from '../../support/programs.mjs';
 import { createProject, jest30, vitest4 } from '../../support/project.mjs';
 import { checkProject } from '../../support/setup.mjs';
 
@@ -15,11 +15,9 @@ const run = promisify(execFile);
 const vitest5 = { ...vitest4, version: 5, title: 'Vitest 5', toolbox: 'vitest5' };
 
 async function installNode(major) {
-  const prefix = join(tmpdir(), `livetest-nodes-${process.getuid()}`, `${major}`);
-  const program = join(prefix, 'bin/node');
-  if (!fs.existsSync(program))
-    await run('micromamba', ['create', '-qyp', prefix, '-c', 'conda-forge', `nodejs=${major}`]);
-  return { prefix, version: (await run(program, ['--version'])).stdout.trim() };
+  const bin = await programs(`nodejs=${major}`);
+  const { stdout } = await run(join(bin, 'node'), ['--version']);
+  return { prefix: dirname(bin), version: stdout.trim() };
 }
 
 /** Returns the folder of its programs. */
