@@ -116,10 +116,17 @@ const TIMES = [
   { id: 'greenAgain', label: 'everything green again', of: ({ mend }) => mend.endMs },
 ];
 
+/**
+ * A provisional failure that the whole file then withdrew.
+ * @param {Save} save
+ */
+const isFalseAlarm = ({ failureMs, screen }) =>
+  failureMs !== undefined && /^LIVETEST .* status=passed/m.test(screen);
+
 /** @param {Cycle} played */
 function colors({ first, mend, later }) {
   return [first, mend, later]
-    .map((save) => (save.failureMs === undefined ? 'green' : 'red'))
+    .map((save) => (save.failureMs === undefined || isFalseAlarm(save) ? 'green' : 'red'))
     .join();
 }
 
@@ -138,6 +145,8 @@ function compare(sites, ours, peer, { figures, notes, faults }) {
   const sound = [];
   for (const [index, site] of sites.entries()) {
     const [mine, theirs] = [colors(ours[index]), colors(peer[index])];
+    if (isFalseAlarm(ours[index].mend))
+      notes.push(`At ${nameOf(site)} a provisional failure showed, and was withdrawn.`);
     if (theirs !== expected) notes.push(`Left out ${nameOf(site)}: the peer went ${theirs}.`);
     else if (mine !== expected) faults.push(`${nameOf(site)} went ${mine}, not ${expected}`);
     else sound.push({ mine: ours[index], theirs: peer[index] });
