@@ -61,6 +61,18 @@ test('a branch answers for what it changed', async (t) => {
     project.write('dist/built.js', 'module.exports = 1;');
   });
 
+  await step('an edit that git is told to overlook counts', async () => {
+    for (const mark of ['assume-unchanged', 'skip-worktree']) {
+      project.git('update-index', `--${mark}`, 'src/name.js');
+      assert.deepEqual(await run(project, '--dirty'), { code: 0, ran: [] });
+      project.edit('src/name.js', 'shop', 'store');
+      assert.equal((await run(project, '--dirty')).code, 1);
+      assert.equal((await run(project, '--base', 'main')).code, 1);
+      project.edit('src/name.js', 'store', 'shop');
+      project.git('update-index', `--no-${mark}`, 'src/name.js');
+    }
+  });
+
   await step('a lockfile concerns every test', async () => {
     project.edit('src/cart.js', 'a + b', 'b + a');
     project.write('package-lock.json', '{ }');

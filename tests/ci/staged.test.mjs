@@ -86,6 +86,17 @@ test('the index is judged, not the tree', async (t) => {
     project.remove('dist');
   });
 
+  await step("a test that rewrites an installed file leaves the tree's alone", async () => {
+    const installed = 'node_modules/notes/seen.txt';
+    project.write(installed, 'before');
+    const rewrite = `require('fs').writeFileSync('${installed}', 'after')`;
+    project.write('src/rewrite.test.js', `test('rewrites', () => ${rewrite});`);
+    project.git('add', 'src/rewrite.test.js');
+    project.write('unstaged', '');
+    assert.ok((await run(project, '--staged')).ran.includes('rewrite'));
+    assert.equal(project.read(installed), 'before');
+  });
+
   await step('a hook sees the index of a partial commit', async () => {
     installHook(project);
     project.edit('src/cart.js', 'a + b', 'b + a');

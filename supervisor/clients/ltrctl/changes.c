@@ -18,24 +18,6 @@ static bool prepares(const char *root, const char *config_file)
     return config != NULL && config_prepares(config);
 }
 
-static bool prepares_in_shadow(const LtrCli *cli, const LtrShadow *shadow)
-{
-    g_autofree char *root = shadow_path(shadow, cli->root);
-    g_autofree char *config = cli->config_file ? shadow_path(shadow, cli->config_file) : NULL;
-    return prepares(root, config);
-}
-
-/* `prepare` may write into packages, which must then be the shadow's own. */
-static LtrShadow *open_shadow(const LtrCli *cli, GError **error)
-{
-    LtrShadow *shadow = shadow_open(cli->root, !prepares(cli->root, cli->config_file), error);
-    if (shadow == NULL || shadow->copy == NULL || !shadow->links_packages ||
-        !prepares_in_shadow(cli, shadow))
-        return shadow;
-    shadow_free(shadow);
-    return shadow_open(cli->root, false, error);
-}
-
 static bool apply_in_shadow(LtrCli *cli, const LtrShadow *shadow, LtrAction action, GError **error)
 {
     g_autofree char *root = shadow_path(shadow, cli->root);
@@ -44,7 +26,7 @@ static bool apply_in_shadow(LtrCli *cli, const LtrShadow *shadow, LtrAction acti
         return error_set(error, LTR_ERROR_USAGE, "nothing in %s is staged or committed", cli->root);
     /* The packages are the tree's again, so the store must not say that `prepare` has run. */
     g_autofree char *store = path_state(root, "store");
-    if (!shadow->links_packages && !mirror_remove(store, error))
+    if (prepares(root, config) && !mirror_remove(store, error))
         return false;
     LtrCli there = *cli;
     there.cwd = there.root = root;
@@ -66,7 +48,7 @@ bool changes_apply(LtrCli *cli, LtrAction action, GError **error)
         return false;
     }
     bool staged = options->staged && cli->changes->edited->len + cli->changes->moved->len > 0;
-    g_autoptr(LtrShadow) shadow = staged ? open_shadow(cli, error) : NULL;
+    g_autoptr(LtrShadow) shadow = staged ? shadow_open(cli->root, error) : NULL;
     if (staged && shadow == NULL)
         return false;
     if (options->staged)

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/paths.h"
+#include "common/store/tree.h"
 
 #include <string.h>
 
@@ -103,6 +104,26 @@ char *git_merge_base(const char *folder, const char *ref, GError **error)
     return base;
 }
 
+char **git_command_for(const char *const *command, const GPtrArray *paths, guint first)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (const char *const *word = command; *word != NULL; word++)
+        g_strv_builder_add(words, *word);
+    for (guint i = first; i < MIN(first + LTR_GIT_PATHS_PER_COMMAND, paths->len); i++)
+        g_strv_builder_add(words, paths->pdata[i]);
+    return g_strv_builder_end(words);
+}
+
+bool git_overlooks(const char *top, char tag, const char *path)
+{
+    bool skipped = g_ascii_toupper(tag) == 'S';
+    if (!skipped && !g_ascii_islower(tag))
+        return false;
+    g_autofree char *absolute = path_absolute(top, path);
+    LtrEntryKind kind = entry_kind_at(absolute);
+    return kind != LTR_ENTRY_FOLDER && !(skipped && kind == LTR_ENTRY_ABSENT);
+}
+
 typedef struct {
     const char *root;
     const char *top;
@@ -159,6 +180,45 @@ static bool add_uncommitted(const Diff *diff, bool staged, GError **error)
     return true;
 }
 
+/* `objects` has what the index holds for each path. */
+static bool add_differing(const Diff *diff, const GPtrArray *paths, const GPtrArray *objects,
+                          GError **error)
+{
+    for (guint i = 0; i < paths->len;) {
+        g_auto(GStrv) argv = git_command_for(GIT("hash-object", "--"), paths, i);
+        g_autofree char *output = git_line(diff->top, (const char *const *)argv, error);
+        if (output == NULL)
+            return false;
+        g_auto(GStrv) hashes = g_strsplit(output, "\n", -1);
+        for (char **hash = hashes; *hash != NULL; hash++, i++)
+            if (!g_str_has_prefix(objects->pdata[i], *hash))
+                add_change(diff, 'M', paths->pdata[i]);
+    }
+    return true;
+}
+
+static bool add_overlooked(const Diff *diff, GError **error)
+{
+    g_autofree char *entries =
+        git_output(diff->top, GIT("ls-files", "-v", "-s", "-z", "--recurse-submodules"), error);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    /* "TAG MODE OBJECT STAGE\tPATH" */
+    EACH_ENTRY (entry, entries != NULL ? entries : "") {
+        const char *path = strchr(entry, '\t') + 1;
+        if (!git_overlooks(diff->top, entry[0], path))
+            continue;
+        g_autofree char *absolute = path_absolute(diff->top, path);
+        if (entry_kind_at(absolute) != LTR_ENTRY_FILE) {
+            add_moved(diff, path); /* It is gone, or a link, which git would follow. */
+            continue;
+        }
+        g_ptr_array_add(paths, (char *)path);
+        g_ptr_array_add(objects, (char *)entry + strlen("T 100644 "));
+    }
+    return entries != NULL && add_differing(diff, paths, objects, error);
+}
+
 static bool add_commits(const Diff *diff, const char *base, GError **error)
 {
     g_autofree char *entries = git_output(
@@ -192,7 +252,7 @@ LtrChanges *git_changes(const char *root, const char *ref, bool staged, GError *
     g_autoptr(GHashTable) added = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(LtrChanges) changes = ltr_changes_new();
     Diff diff = {root, top, folders, added, changes};
-    if (!add_uncommitted(&diff, staged, error) ||
+    if (!add_uncommitted(&diff, staged, error) || (!staged && !add_overlooked(&diff, error)) ||
         (base != NULL && !add_commits(&diff, base, error)))
         return NULL;
     /* A build's output may follow from any change, but not from none. */

@@ -28,6 +28,15 @@ char *git_top(const char *folder, GError **error);
 /* Of the ref and HEAD. The error names the fetch that would bring it. */
 char *git_merge_base(const char *folder, const char *ref, GError **error);
 
+/* The command with as many of the paths, from `first` on, as one command takes. */
+enum { LTR_GIT_PATHS_PER_COMMAND = 200 };
+char **git_command_for(const char *const *command, const GPtrArray *paths, guint first);
+
+/* Whether `git status` skips a file with this tag of `ls-files -v`, as it is marked
+ * assume-unchanged or skip-worktree. False for a submodule, and for what a sparse checkout lacks.
+ */
+bool git_overlooks(const char *top, char tag, const char *path);
+
 /* Gives entries "XY PATH", as in `git status --porcelain`, ignored files and folders included. */
 #define GIT_STATUS                                                                                 \
     GIT("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all",                    \

@@ -20,7 +20,6 @@ typedef struct {
     const char *source;
     const char *mirror;
     GHashTable *left_out;
-    bool links_packages;
 } Mirror;
 
 static bool is_own(const char *folder, const char *name)
@@ -31,14 +30,13 @@ static bool is_own(const char *folder, const char *name)
            (g_strv_contains(CACHES, name) && g_str_has_suffix(folder, "/node_modules"));
 }
 
-/* Name -> inode. */
 static GHashTable *list_folder(const char *folder)
 {
     GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     DIR *listing = opendir(folder);
     for (const struct dirent *item; listing != NULL && (item = readdir(listing)) != NULL;)
         if (!is_own(folder, item->d_name))
-            g_hash_table_insert(names, g_strdup(item->d_name), GSIZE_TO_POINTER(item->d_ino));
+            g_hash_table_add(names, g_strdup(item->d_name));
     if (listing != NULL)
         closedir(listing);
     return names;
@@ -83,17 +81,15 @@ static bool copy_file(const char *from, const char *to, const struct stat *origi
     return copied;
 }
 
-static bool update_file(const Mirror *mirror, const char *from, const char *to,
-                        const struct stat *original, GError **error)
+static bool update_file(const char *from, const char *to, const struct stat *original,
+                        GError **error)
 {
     struct stat copy;
     if (lstat(to, &copy) == 0 && copy.st_nlink == 1 && copy.st_size == original->st_size &&
         copy.st_mtim.tv_sec == original->st_ctim.tv_sec &&
         copy.st_mtim.tv_nsec == original->st_ctim.tv_nsec)
         return true;
-    bool shared = mirror->links_packages && path_is_in_package(from);
-    return mirror_remove(to, error) &&
-           ((shared && link(from, to) == 0) || copy_file(from, to, original, error));
+    return mirror_remove(to, error) && copy_file(from, to, original, error);
 }
 
 static bool update_link(const Mirror *mirror, const char *from, const char *to, GError **error)
@@ -125,7 +121,7 @@ static bool update_entry(const Mirror *mirror, const char *from, const char *to,
         return update_folder(mirror, from, to, error);
     if (S_ISLNK(original.st_mode))
         return update_link(mirror, from, to, error);
-    return !S_ISREG(original.st_mode) || update_file(mirror, from, to, &original, error);
+    return !S_ISREG(original.st_mode) || update_file(from, to, &original, error);
 }
 
 static bool make_folder(const char *path, GError **error)
@@ -136,48 +132,31 @@ static bool make_folder(const char *path, GError **error)
             (mkdir(path, 0777) == 0 || error_errno(error, "cannot make %s", path)));
 }
 
-static bool share_device(const char *first, const char *second)
-{
-    struct stat a;
-    struct stat b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev;
-}
-
 static bool update_folder(const Mirror *mirror, const char *from, const char *to, GError **error)
 {
     if (!make_folder(to, error))
         return false;
     g_autoptr(GHashTable) originals = list_folder(from);
     g_autoptr(GHashTable) copies = list_folder(to);
-    GHashTableIter iterator;
-    gpointer name = NULL;
-    gpointer inode = NULL;
-    bool in_package = path_is_in_package(from);
-    bool linked = mirror->links_packages && in_package && share_device(from, to);
-    for (g_hash_table_iter_init(&iterator, originals);
-         g_hash_table_iter_next(&iterator, &name, &inode); g_hash_table_remove(copies, name)) {
-        if (linked && g_hash_table_lookup(copies, name) == inode)
-            continue;
+    EACH_VALUE (const char, name, originals) {
+        g_hash_table_remove(copies, name);
         g_autofree char *original = g_build_filename(from, name, NULL);
         g_autofree char *copy = g_build_filename(to, name, NULL);
         if (!update_entry(mirror, original, copy, error))
             return false;
     }
-    for (g_hash_table_iter_init(&iterator, copies);
-         g_hash_table_iter_next(&iterator, &name, NULL);) {
+    EACH_VALUE (const char, name, copies) {
         g_autofree char *extra = g_build_filename(to, name, NULL);
         if (!mirror_remove(extra, error))
             return false;
     }
     /* It goes only if all that it held was left out. */
-    if (!in_package && g_hash_table_size(originals) > 0)
+    if (!path_is_in_package(from) && g_hash_table_size(originals) > 0)
         (void)rmdir(to);
     return true;
 }
 
-bool mirror_update(const char *source, const char *mirror, GHashTable *left_out,
-                   bool links_packages, GError **error)
+bool mirror_update(const char *source, const char *mirror, GHashTable *left_out, GError **error)
 {
-    return update_folder(&(Mirror){source, mirror, left_out, links_packages}, source, mirror,
-                         error);
+    return update_folder(&(Mirror){source, mirror, left_out}, source, mirror, error);
 }

@@ -2,7 +2,6 @@
 
 #include "common/error.h"
 #include "common/paths.h"
-#include "common/store/tree.h"
 #include "supervisor/clients/ltrctl/git.h"
 #include "supervisor/clients/ltrctl/mirror.h"
 #include "supervisor/clients/ltrctl/output_file.h"
@@ -11,8 +10,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-enum { PATHS_PER_COMMAND = 200 };
 
 /* The repository, or a submodule whose tree is not the commit that is staged for it. */
 typedef struct {
@@ -80,21 +77,13 @@ static bool survey_submodule(Survey *survey, const Repository *parent, const cha
            survey_repository(survey, submodule, error);
 }
 
-/* `git status` does not look at a file marked assume-unchanged or skip-worktree. */
 static bool survey_marked(Survey *survey, Repository *repository, GError **error)
 {
     g_autofree char *entries = ask(repository, GIT("ls-files", "-v", "-z"), error);
     EACH_ENTRY (entry, entries != NULL ? entries : "") {
-        bool skipped = g_ascii_toupper(entry[0]) == 'S';
-        if (!skipped && !g_ascii_islower(entry[0]))
-            continue;
         const char *path = entry + strlen("T ");
-        g_autofree char *absolute = path_absolute(repository->top, path);
-        LtrEntryKind kind = entry_kind_at(absolute);
-        /* A submodule, and what a sparse checkout leaves out, stay as they are. */
-        if (kind == LTR_ENTRY_FOLDER || (skipped && kind == LTR_ENTRY_ABSENT))
-            continue;
-        if (g_hash_table_add(survey->left_out, g_steal_pointer(&absolute)))
+        if (git_overlooks(repository->top, entry[0], path) &&
+            g_hash_table_add(survey->left_out, path_absolute(repository->top, path)))
             g_ptr_array_add(repository->differing, g_strdup(path));
     }
     return entries != NULL;
@@ -135,13 +124,8 @@ static bool check_out_with(const LtrShadow *shadow, const Repository *repository
     g_autofree char *prefix = g_strdup_printf("--prefix=%s/", folder);
     const char *const *command = GIT("checkout-index", "--force", flag, prefix, "--");
     const GPtrArray *paths = repository->differing;
-    for (guint first = 0; first < paths->len; first += PATHS_PER_COMMAND) {
-        g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-        for (const char *const *word = command; *word != NULL; word++)
-            g_strv_builder_add(words, *word);
-        for (guint i = first; i < MIN(first + PATHS_PER_COMMAND, paths->len); i++)
-            g_strv_builder_add(words, paths->pdata[i]);
-        g_auto(GStrv) argv = g_strv_builder_end(words);
+    for (guint first = 0; first < paths->len; first += LTR_GIT_PATHS_PER_COMMAND) {
+        g_auto(GStrv) argv = git_command_for(command, paths, first);
         if (!tell(repository, (const char *const *)argv, error))
             return false;
     }
@@ -223,7 +207,7 @@ static bool fill(LtrShadow *shadow, const Survey *survey, GError **error)
     /* A home folder can itself be a repository. */
     g_hash_table_add(survey->left_out, g_path_get_dirname(survey->home));
     if (!copy_repository(shadow, error) ||
-        !mirror_update(shadow->top, shadow->copy, survey->left_out, shadow->links_packages, error))
+        !mirror_update(shadow->top, shadow->copy, survey->left_out, error))
         return false;
     EACH (const Repository, repository, survey->repositories)
         if (!check_out(shadow, repository, error))
@@ -231,11 +215,10 @@ static bool fill(LtrShadow *shadow, const Survey *survey, GError **error)
     return true;
 }
 
-LtrShadow *shadow_open(const char *root, bool links_packages, GError **error)
+LtrShadow *shadow_open(const char *root, GError **error)
 {
     g_autoptr(LtrShadow) shadow = g_new(LtrShadow, 1);
-    *shadow =
-        (LtrShadow){.top = git_top(root, error), .links_packages = links_packages, .lock = -1};
+    *shadow = (LtrShadow){.top = git_top(root, error), .lock = -1};
     g_auto(Survey) survey = {
         .repositories = g_ptr_array_new_with_free_func(repository_free),
         .left_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -7,14 +7,13 @@
 #include <stdbool.h>
 
 typedef struct {
-    char *top;           /* Of the repository, */
-    char *copy;          /* and of the shadow. NULL while the tree equals the index. */
-    bool links_packages; /* As in mirror.h. */
+    char *top;  /* Of the repository, */
+    char *copy; /* and of the shadow. NULL while the tree equals the index. */
     int lock;
 } LtrShadow;
 
 /* Waits while another process uses it. */
-LtrShadow *shadow_open(const char *root, bool links_packages, GError **error);
+LtrShadow *shadow_open(const char *root, GError **error);
 void shadow_free(LtrShadow *shadow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrShadow, shadow_free)
 
