@@ -10,6 +10,12 @@ bool view_is_red(const LtrFileResult *file)
     return file->status == LTR_FILE_STATUS_FAILED || file->status == LTR_FILE_STATUS_ERRORED;
 }
 
+/* These fail a plain run, and not the file. */
+static bool has_side_failure(const LtrFileResult *file)
+{
+    return file->snapshots->obsolete > 0 || file->late != NULL;
+}
+
 void view_count(const LtrFileResult *file, LtrTotals *totals)
 {
     totals->files++;
@@ -52,6 +58,8 @@ void view_failures(const LtrFileResult *file, GPtrArray *failures)
             file->snapshots->obsolete, file->path);
         g_ptr_array_add(failures, summarize(file->path, LTR_FAILURE(.message = message)));
     }
+    if (file->late != NULL && file->errors->len == 0)
+        g_ptr_array_add(failures, summarize(file->path, file->late));
     if (!view_is_red(file))
         return;
     if (file->errors->len > 0)
@@ -142,7 +150,7 @@ static LtrWorkspaceStatus file_status(LtrLedger *ledger, LtrTestFile *file)
     const LtrVerdict *verdict = fresh_verdict(ledger, file);
     if (verdict->freshness != LTR_FRESH)
         return LTR_WORKSPACE_STATUS_STALE;
-    return view_is_red(verdict->result->file) || verdict->result->file->snapshots->obsolete > 0
+    return view_is_red(verdict->result->file) || has_side_failure(verdict->result->file)
                ? LTR_WORKSPACE_STATUS_FAILED
                : LTR_WORKSPACE_STATUS_PASSED;
 }
@@ -266,5 +274,5 @@ bool view_has_passed(const LtrFileResult *file, const LtrFailureSummary *failure
     EACH (const LtrTestResult, test, failure->id != NULL ? file->tests : NULL)
         if (g_str_equal(test->id, failure->id))
             return test->status == LTR_TEST_STATUS_PASSED;
-    return failure->id == NULL && file->errors->len == 0 && file->snapshots->obsolete == 0;
+    return failure->id == NULL && file->errors->len == 0 && !has_side_failure(file);
 }

@@ -35,6 +35,7 @@ static void add_errors(LtrWork *job)
         g_ptr_array_add(job->result->errors, wire_ref(failure));
     }
     wire_set(&job->result->snapshots, wire_ref(job->done->snapshots));
+    wire_set(&job->result->late, wire_ref(job->done->late));
     child_read_output(child);
     if (child->output->len > 0)
         g_ptr_array_add(job->result->output, wire_copy(LTR_OUTPUT(.level = LTR_OUTPUT_LEVEL_STDERR,

@@ -2,6 +2,7 @@
 import type * as wire from '#schema';
 import type { Host, Tracer } from '../runtime/adapter';
 import { plainWarning } from '../runtime/plain/host';
+import { aftermathCounts } from './aftermath';
 import { type Configs, hasHooks, readConfigs } from './config';
 import { coverageRules } from './coverage';
 import { findMock, listGroups } from './listing';
@@ -45,6 +46,7 @@ class JestHost implements Host {
     },
   });
   private contexts = new Map<string, Crawled>();
+  private testFiles = 0;
   private batch: string[] = [];
   /** The workspace's modules that this batch's hooks have loaded. */
   private hookModules: string[] = [];
@@ -65,6 +67,7 @@ class JestHost implements Host {
     this.tsJest.forgetFiles();
     const { contexts, groups, inputs } = await listGroups(this.configs, this.tracer);
     this.contexts = contexts;
+    this.testFiles = groups.flatMap((group) => group.files).length;
     const failure = orphanFailure(await this.orphans(groups));
     return { groups: groups.map((group) => this.plainIfNeeded(group)), inputs, failure };
   }
@@ -76,9 +79,12 @@ class JestHost implements Host {
   async answer(group: string, text: string, proof?: string) {
     const question = JSON.parse(text) as Question;
     if (question.about === 'mock') return findMock(this.contexts.get(group)!, question.name);
+    if (question.about === 'aftermath') return this.aftermath();
     const path = question.about === 'module' ? question.path : undefined;
     try {
       if (question.about === 'ambient') return (await this.transformsOf(group)).ambient();
+      if (question.about === 'brought')
+        return (await this.transformsOf(group)).brought(question.test);
       return await this.setupEnv.transforming(question.setupNames?.split('=') ?? [], async () =>
         (await this.transformsOf(group)).answer(question, proof),
       );
@@ -121,6 +127,17 @@ class JestHost implements Host {
       questions: rules.explicit ? [...remapped.values()] : [],
       // On the way back to the source, an older Jest loses the arm of each omitted `else`.
       writtenElseOnly: jestMajor() < 30 && remapped.size > rules.files.length / 2,
+    };
+  }
+
+  /** It depends on the number of test files, and on this machine's cores. */
+  private aftermath(): { data: string; inputs: wire.Input[] } {
+    return {
+      data: aftermathCounts(this.configs.globalConfig, this.testFiles) ? 'counts' : '',
+      inputs: [
+        { kind: 'tree', key: this.request.root },
+        { kind: 'place', key: 'copy' },
+      ],
     };
   }
 

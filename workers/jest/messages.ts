@@ -22,6 +22,8 @@ export interface ModuleQuestion {
   syntax: Syntax;
   /** The answer about `ambient`. */
   ambient: string;
+  /** The answer about `brought`, for a module that the test file loads, unless it is empty. */
+  borrowed?: string[];
   /** Sets apart each further text that a test gives to a module which it has loaded. */
   rewritten?: string;
   /** The job's context: the variables that the global setup has changed, with `=` between. */
@@ -34,7 +36,11 @@ export type Question =
   | { about: 'mock'; name: string }
   // Which files declare global types. Any file of a TypeScript program can start to, so every save
   // outdates this one cheap answer, and those about modules only when it changes.
-  | { about: 'ambient' };
+  | { about: 'ambient' }
+  // Which further such files a test file brings, as a list in JSON.
+  | { about: 'brought'; test: string }
+  // Whether what a file does after its tests can fail a plain run. Empty if not.
+  | { about: 'aftermath' };
 
 export function ask(job: Job, question: Question): ReturnType<Job['ask']> {
   return job.ask(JSON.stringify(question));

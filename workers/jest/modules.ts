@@ -45,6 +45,7 @@ export class Modules {
   private readonly ignored?: RegExp;
   private readonly patterns: RegExp[];
   private ambient?: string;
+  private borrowed?: string[];
   private awaited?: { path: string; listener: (source: string, code: string) => void };
 
   constructor(
@@ -135,10 +136,15 @@ export class Modules {
       reader,
       syntax,
       ambient,
+      borrowed: this.borrowed,
       rewritten,
       setupNames,
     });
     this.replies.set(key, { source, reply });
+    if (ambient !== '' && path === this.job.path) {
+      const { data } = ask(this.job, { about: 'brought', test: path });
+      this.borrowed = data === '' ? undefined : (JSON.parse(data) as string[]);
+    }
     return reply;
   }
 }

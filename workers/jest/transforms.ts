@@ -119,11 +119,23 @@ export class Transforms {
     };
   }
 
+  brought(test: string): Answer {
+    const entry = this.entryFor(test);
+    const found =
+      entry &&
+      this.shared.tsJest.broughtBy(entry.transformer, this.optionsFor(entry, syntaxOf({})), test);
+    return {
+      data: found?.paths.length ? JSON.stringify(found.paths) : '',
+      inputs: found?.inputs ?? [],
+    };
+  }
+
   async answer(question: ModuleQuestion, proof?: string): Promise<Answer> {
     const { path } = question;
     const grounds: Grounds = { inputs: [{ kind: 'file', key: path }] };
     const attempt = async (): Promise<Answer> => {
       try {
+        this.shared.tsJest.borrow(question.borrowed ?? []);
         const confirmed = proof && this.confirm(question, proof);
         if (confirmed) return { ...confirmed, data: '', same: true };
         const module = await this.transform(question, grounds);
@@ -159,6 +171,7 @@ export class Transforms {
     const entry = this.entryFor(path);
     if (!entry) return { code: this.withoutTypes(path, source) };
     const grounds: Grounds = { inputs: [] };
+    this.shared.tsJest.borrow([]);
     try {
       return this.checked(path, this.call(entry, 'process', { path, source, syntax }, grounds));
     } finally {

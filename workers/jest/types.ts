@@ -13,15 +13,18 @@ export interface GlobalConfig {
   detectOpenHandles: boolean;
   expand: boolean;
   filter?: string;
+  forceExit: boolean;
   globalSetup?: string;
   globalTeardown?: string;
   maxWorkers: number;
   rootDir: string;
+  runInBand?: boolean;
   seed?: number;
   shard?: object;
   skipFilter: boolean;
   testSequencer: string;
   updateSnapshot: 'all' | 'new' | 'none';
+  workerIdleMemoryLimit?: number;
 }
 
 export interface ProjectConfig {

@@ -6,6 +6,7 @@ import type * as wire from '#schema';
 import type { Job, Tracer, Zygote } from '../runtime/adapter';
 import { collectLater, compileEagerly, optimiseLater } from '../runtime/engine';
 import { givesToTests } from '../runtime/trace/place';
+import { watchAftermath } from './aftermath';
 import { circusFailure } from './failures';
 import type { Setup } from './messages';
 import { Modules, memoryFiles, replaceTransformers, serveMemoryFiles } from './modules';
@@ -100,11 +101,12 @@ class JestZygote implements Zygote {
       seed: globalConfig.seed ?? randomInt(-SEED_BOUND, SEED_BOUND),
       updateSnapshot: job.updateSnapshots ? 'all' : globalConfig.updateSnapshot,
     };
+    const aftermath = watchAftermath(job);
     try {
       const context = await this.resolution.jobContext(job, () => session.internal);
       const result = await runFile({ path: session.start.path, context }, settings, job.slot);
       const snapshots = countSnapshots(result, job, globalConfig);
-      return { errors: session.report.finish(result), snapshots };
+      return { errors: session.report.finish(result), snapshots, late: await aftermath() };
     } catch (error) {
       return { errors: [circusFailure(error)], snapshots: { written: 0, unwritten: 0 } };
     }

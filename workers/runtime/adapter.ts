@@ -34,8 +34,10 @@ export interface Zygote {
   /** Gets one of these package files ready without running it. Called while no fork is waiting. */
   warm?(path: string): void;
   /** In the worker, once; and again after a job with `more`. */
-  run(job: Job): Promise<Pick<wire.Done, 'errors' | 'snapshots'>>;
+  run(job: Job): Promise<Outcome>;
 }
+
+export type Outcome = Pick<wire.Done, 'errors' | 'snapshots' | 'late'>;
 
 export interface Job extends Pick<
   wire.Job,

@@ -8,7 +8,7 @@ import { unseen } from './trace/recorder';
 
 // Tests spy on these.
 const { createHash } = crypto;
-const { closeSync, fstatSync, mkdirSync, openSync, readSync, renameSync, writeFileSync } = fs;
+const { closeSync, fstatSync, existsSync, mkdirSync, openSync, readSync, writeFileSync } = fs;
 const CHECKSUM_SIZE = 20;
 
 function checksum(data: string | Uint8Array): Buffer {
@@ -23,10 +23,12 @@ export interface CodeCacheEntry {
 }
 
 export class CodeCache {
+  readonly #cacheDir: string;
   readonly #folder: string;
 
   constructor(cacheDir: string) {
     const engine = `${process.version}-${process.arch}-${cachedDataVersionTag()}`;
+    this.#cacheDir = cacheDir;
     this.#folder = join(cacheDir, 'code', engine);
   }
 
@@ -40,11 +42,11 @@ export class CodeCache {
   }
 
   #write(path: string, data: Uint8Array): void {
-    const draft = `${path}.${process.pid}`;
+    // The workspace itself may be gone, and must not come back.
+    if (!existsSync(this.#cacheDir)) return;
     try {
       mkdirSync(this.#folder, { recursive: true });
-      writeFileSync(draft, Buffer.concat([checksum(data), data]));
-      renameSync(draft, path);
+      writeFileSync(path, Buffer.concat([checksum(data), data]));
     } catch {
       // The disk is full, or the folder was removed meanwhile.
     }

@@ -1,6 +1,6 @@
 // The worker's side of a job: everything that it tells the supervisor, and waits for.
 import type * as wire from '#schema';
-import type { Job } from './adapter';
+import type { Job, Outcome } from './adapter';
 import { receive, send } from './channel';
 import { ClockWatch } from './clock';
 import { compileEagerly } from './engine';
@@ -19,6 +19,8 @@ const NO_TEST = -1;
 const OUTPUT_LIMIT_MB = 16;
 /** What a message costs beside its text, so that endless empty lines reach the limit too. */
 const OUTPUT_OVERHEAD = 32;
+/** Of each text of an error: at most, and at least once a file's errors are over the limit. */
+const ERROR_TEXT = { most: 2 ** 20, least: 1000 };
 
 export function receiveJob(): wire.Job {
   native.guard();
@@ -59,6 +61,7 @@ export class RunningJob implements Job {
   #digestsPending = false;
   #cancelled = false;
   #outputLeft = OUTPUT_LIMIT_MB * 2 ** 20;
+  #errorTextLeft = OUTPUT_LIMIT_MB * 2 ** 20;
 
   constructor(request: wire.Job) {
     this.path = request.path;
@@ -148,7 +151,7 @@ export class RunningJob implements Job {
       this.#running.splice(position, 1);
     }
     this.#unended.delete(result.test);
-    send({ ...result, type: 'test.ended' });
+    send({ ...result, errors: this.#shorten(result.errors), type: 'test.ended' });
   }
 
   print({ level, text }: wire.Output, test = this.#running.at(-1) ?? NO_TEST): void {
@@ -161,7 +164,7 @@ export class RunningJob implements Job {
   }
 
   /** Sends the last messages. */
-  finish({ errors, snapshots }: Pick<wire.Done, 'errors' | 'snapshots'>, waits?: boolean): void {
+  finish({ errors, snapshots, late }: Outcome, waits?: boolean): void {
     this.#checkStart();
     this.#shareOutHits();
     for (const test of this.#unended) {
@@ -169,7 +172,22 @@ export class RunningJob implements Job {
     }
     this.#sendInputs();
     const hits = [...this.#hits].map(([test, modules]) => ({ test, hits: [...modules.values()] }));
-    send({ type: 'done', errors, snapshots, hits, waits });
+    send({ type: 'done', errors: this.#shorten(errors), snapshots, late, hits, waits });
+  }
+
+  #shorten(errors: wire.Failure[]): wire.Failure[] {
+    const cut = (text: string) => {
+      const limit = this.#errorTextLeft > 0 ? ERROR_TEXT.most : ERROR_TEXT.least;
+      this.#errorTextLeft -= Math.min(text.length, limit);
+      return text.length > limit ? `${text.slice(0, limit)}\n… The rest was cut.` : text;
+    };
+    return errors.map(({ message, diff, expected, actual, frames }) => ({
+      message: cut(message),
+      diff: diff && cut(diff),
+      expected: expected && cut(expected),
+      actual: actual && cut(actual),
+      frames,
+    }));
   }
 
   /** Until the file has shown its own steps, nothing says that its stem was the right one. */

@@ -3,7 +3,7 @@ import type { Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setInterval } from 'node:timers';
 import type * as wire from '#schema';
-import type { Zygote } from './adapter';
+import type { Outcome, Zygote } from './adapter';
 import { toFailure } from './failure';
 import { RunningJob, receiveJob } from './job';
 import { native } from './native';
@@ -57,7 +57,7 @@ export async function serveWorker(zygote: Zygote, streams: Streams): Promise<nev
   setInterval(() => {}, LONGEST_DELAY_MS);
   applyEnv(request.env);
   let job = new RunningJob(request);
-  const finish = (outcome: Pick<wire.Done, 'errors' | 'snapshots'>): never => {
+  const finish = (outcome: Outcome): never => {
     job.finish(outcome);
     return native.exit(0);
   };

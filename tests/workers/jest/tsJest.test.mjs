@@ -157,3 +157,30 @@ test('limit', () => { if (!read || require('dep').one !== 1) throw 1; });`,
   project.edit('test/augment.ts', 'string', 'number');
   assert.equal(await run(), 0);
 });
+
+test("ts-jest lends a package's global types only to the test that imports it", async (t) => {
+  const body = `import { read } from '../src/limit';\ntest('limit', () => { if (!read) throw 1; });`;
+  const files = {
+    ...config({ preset: 'ts-jest' }),
+    'tsconfig.json': { ...FILES['tsconfig.json'], include: ['src'] },
+    'src/globals.d.ts': FILES['globals.d.ts'],
+    'src/limit.ts': 'export const read = (): number => limit;',
+    'test/limit.test.ts': `import 'limits';\n${body}`,
+    'test/other.test.ts': `export {};\ntest('other', () => {});`,
+  };
+  const project = await createProject(t, { runner: jests.at(-1), files });
+  project.write('node_modules/limits/index.js', '');
+  project.write('node_modules/limits/index.d.ts', 'export {}; declare global { var limit: 1 }');
+  const observe = observer(project);
+  await project.start();
+  assert.deepEqual((await observe()).failing, []);
+
+  project.edit('test/other.test.ts', 'other', 'another');
+  await observe();
+  project.edit('src/limit.ts', '=> limit', '=> limit + 1');
+  assert.deepEqual((await observe()).failing, []);
+
+  project.write('test/limit.test.ts', body);
+  assert.deepEqual((await observe()).failing, ['test/limit.test.ts']);
+  assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+});

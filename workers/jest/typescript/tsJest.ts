@@ -46,6 +46,7 @@ export class TsJest {
   /** By ts-jest's compiler, which transformers may share. Isolated modules have none. */
   private readonly services = new Map<object | undefined, TypeService>();
   private readonly retired: TypeService[] = [];
+  private borrowed: string[] = [];
 
   constructor(
     private readonly root: string,
@@ -109,6 +110,17 @@ export class TsJest {
     return { digest: digestOf(names), inputs: [...inputs, tree] };
   }
 
+  /** The further files with global types that a test file brings, and the inputs that decide it. */
+  broughtBy(transformer: Transformer, options: object, test: string) {
+    const service = this.serviceOf(transformer, options);
+    return service && this.searching(() => service.broughtBy(test));
+  }
+
+  /** From now on, modules are compiled with the global types of these files too. */
+  borrow(paths: string[]): void {
+    this.borrowed = paths;
+  }
+
   /** The grounds of the transform of `path` now, if it would give what it did under this proof. */
   confirm(transformer: Transformer, options: object, path: string, proof: string) {
     const service = this.serviceOf(transformer, options);
@@ -141,7 +153,9 @@ export class TsJest {
   private serviceOf(transformer: Transformer, options: object): TypeService | undefined {
     if (!isTsJest(transformer)) return undefined;
     this.searching(() => transformer._configsFor(options));
-    return this.services.get(transformer._compiler);
+    const service = this.services.get(transformer._compiler);
+    if (service) service.borrowed = this.borrowed;
+    return service;
   }
 
   private searching<T>(action: () => T): T {

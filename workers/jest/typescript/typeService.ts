@@ -1,5 +1,6 @@
 // A TypeScript language service whose program follows the disk. The program holds the tsconfig's
 // files but for tests, as ts-jest's does, and one more file: the latest that was none of them.
+// A test file may bring global types of its own, which the modules that it loads then *borrow*.
 //
 // A module's *proof* is a digest of all the workspace's texts that decide its output and its
 // diagnostics. An edit that leaves a file's surface alone keeps the proofs of its importers good,
@@ -49,6 +50,9 @@ export class TypeService {
   private extra: string[] = [];
   private readonly links = new Map<string, Links>();
   private globals?: { paths: string[]; inputs: wire.Input[] };
+  private readonly lenders = new Map<string, string[]>();
+  /** For the next file that is compiled. */
+  borrowed: string[] = [];
   private readonly surfaces = new Map<string, string | undefined>();
   /** Earlier states with the same surfaces, oldest first: the versions in which each differs. */
   private pasts: Map<string, string>[] = [];
@@ -96,6 +100,17 @@ export class TypeService {
     return (this.globals = { paths: paths.sort(), inputs });
   }
 
+  /** The further files with global types that a test file brings, and the inputs of that list. */
+  broughtBy(test: string): { paths: string[]; inputs: wire.Input[] } {
+    const common = this.ambient();
+    if (!this.lenders.has(test)) {
+      this.extra = [test];
+      this.lenders.set(test, this.furtherGlobals(this.languageService.getProgram()));
+    }
+    const inputs = [...common.inputs, ...inputsOf(this.reach([test]))];
+    return { paths: this.lenders.get(test)!, inputs };
+  }
+
   /** The grounds of the file that was compiled since the last call, if any was. */
   takeCompiled(): Grounds | undefined {
     const { compiled } = this;
@@ -105,7 +120,7 @@ export class TypeService {
 
   /** The file's grounds now, if it would compile as it did when it had this proof. */
   confirm(path: string, proof: string): Grounds | undefined {
-    const reached = this.reach([path, ...this.ambient().paths]);
+    const reached = this.reach([path, ...this.ambient().paths, ...this.borrowed]);
     const now = proofOf(path, reached);
     const holds =
       now === proof || this.pasts.findLast((past) => proofOf(path, reached, past) === proof);
@@ -114,21 +129,29 @@ export class TypeService {
 
   private prepareFor(path: string): void {
     const { paths } = this.ambient();
-    const program = this.programWith(path);
-    this.setting.compiling(program);
-    const { extra } = this;
-    const reached = this.reach([path, ...paths]);
-    // The extra file may bring further global types, which `confirm` would know nothing of.
-    const borrows = program
-      .getSourceFiles()
-      .some(
-        (file) =>
-          !reached.has(file.fileName) && !isPackageFile(file.fileName) && this.isAmbient(file),
-      );
+    const { borrowed } = this;
+    const reached = this.reach([path, ...paths, ...borrowed]);
+    // The latest extra file stays, and spares a new program, only if it brings the same types.
+    const program = this.languageService.getProgram();
+    if (!program.getSourceFile(path) || this.furtherGlobals(program).join() !== borrowed.join()) {
+      this.extra = [...borrowed, path];
+    }
+    this.setting.compiling(this.languageService.getProgram());
     this.compiled = {
-      proof: borrows || isPackageFile(path) ? undefined : proofOf(path, reached),
-      inputs: inputsOf(borrows ? this.reach([path, ...paths, ...extra]) : reached),
+      proof: isPackageFile(path) ? undefined : proofOf(path, reached),
+      inputs: inputsOf(reached),
     };
+  }
+
+  /** A CommonJS file is no module to TypeScript, yet its names are its own. */
+  private furtherGlobals(program: Program): string[] {
+    const common = new Set(this.globals!.paths);
+    return program
+      .getSourceFiles()
+      .filter((file) => !common.has(file.fileName) && this.isAmbient(file))
+      .map((file) => file.fileName)
+      .filter((path) => TYPED_FILE.test(path))
+      .sort();
   }
 
   private programWith(path: string): Program {
@@ -154,6 +177,7 @@ export class TypeService {
       this.pasts = [];
       this.surfaces.clear();
       this.globals = undefined;
+      this.lenders.clear();
     }
   }
 

@@ -25,7 +25,7 @@ static LtrFileResult *reported_file(const LtrFileResult *file)
     LtrFileResult *copy = view_with_tests(file, file->tests);
     g_autoptr(GPtrArray) failures = wire_list_new();
     view_failures(file, failures);
-    /* A green file's obsolete snapshots. */
+    /* What fails a plain run though the file is green, such as an obsolete snapshot. */
     if (!view_is_red(file) && failures->len > 0) {
         add_error(copy, ((LtrFailureSummary *)failures->pdata[0])->message);
         copy->status = LTR_FILE_STATUS_FAILED;
