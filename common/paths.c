@@ -139,7 +139,10 @@ char *path_socket(const char *root, GError **error)
 char *path_installed(const char *name)
 {
     /* Programs live in bin/ or in libexec/, side by side. */
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    static char *program;
+    /* Once, since an upgrade moves the old folder away. */
+    if (g_once_init_enter(&program))
+        g_once_init_leave(&program, g_file_read_link(LTR_OWN_PROGRAM, NULL));
     g_autofree char *relative = g_build_filename("..", "..", "libexec", name, NULL);
     return g_canonicalize_filename(relative, program);
 }

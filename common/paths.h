@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #define LTR_STATE_FOLDER ".livetest"
+#define LTR_OWN_PROGRAM "/proc/self/exe"
 #define LTR_CACHE_FOLDER "cache" /* In it, for the adapters. */
 
 /* Neither looks at the disk. `path` may be absolute or relative to the root. The first gives a

@@ -6,12 +6,14 @@
 #include "supervisor/loop/keeper.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/service/service.h"
+#include "supervisor/store/commit.h"
 
 #include <getopt.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-enum { FIRST_CLIENT_FD = 3 };
+enum { FIRST_CLIENT_FD = 3, MOST_DESCRIPTORS = 8192 };
 
 typedef struct {
     const char *root;
@@ -51,15 +53,18 @@ static bool supervise(const Options *options, GError **error)
     const char *root = options->root;
     bool guest = options->guest != NULL;
     g_autofree char *socket_path = path_socket(guest ? options->guest : root, error);
-    g_autofree char *daemon_file = guest ? NULL : path_state(root, "daemon.json");
-    const char *leftovers[] = {socket_path, daemon_file, NULL};
-    if (socket_path == NULL || (!guest && !state_files_lock(root, error)) ||
-        !state_folder_prepare(root, error))
+    const char *daemon_file = guest ? NULL : LTR_STATE_FOLDER "/daemon.json";
+    const char *leftovers[] = {socket_path, daemon_file, LTR_STATE_FOLDER "/" LTR_STATE_DRAFT,
+                               LTR_STATE_FOLDER "/" LTR_STORE_DRAFT, NULL};
+    if (socket_path == NULL || (!guest && !state_files_lock(root, error)))
         return false;
+    if (chdir(root) != 0)
+        return error_errno(error, "cannot enter %s", root);
     g_autoptr(LtrConfig) config = config_load(root, options->config_file, error);
     if (config == NULL)
         return false;
     setsid();
+    (void)state_folder_prepare(root, NULL); /* The service says so if it cannot write there. */
     state_files_capture_output(root);
     if (!guest)
         unlink(daemon_file);
@@ -72,16 +77,28 @@ static bool supervise(const Options *options, GError **error)
         return false;
     server_add_client(service->context.server, FIRST_CLIENT_FD);
     service_run(service);
-    for (const char **path = leftovers; *path != NULL; path++)
-        unlink(*path);
+    if (!guest)
+        unlink(daemon_file);
     keeper_end_descendants();
     service_free(service);
     return true;
 }
 
+/* Each client and each child takes descriptors. Node raises its own limit in the same way. */
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE,
+                  &(struct rlimit){MIN(limit.rlim_max, MAX(limit.rlim_cur, MOST_DESCRIPTORS)),
+                                   limit.rlim_max});
+}
+
 int main(int argc, char **argv)
 {
     (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    raise_descriptor_limit();
     log_set_level("info", NULL);
     log_hide_values(environ);
     Options options = {0};

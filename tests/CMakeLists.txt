@@ -24,3 +24,8 @@ foreach(source ${sources})
     add_test(NAME ${name} COMMAND ${name})
   endif()
 endforeach()
+
+add_library(fault-shim MODULE faults/shim.c)
+target_link_libraries(fault-shim PRIVATE strict ${CMAKE_DL_LIBS})
+set_target_properties(fault-shim PROPERTIES PREFIX "")
+add_dependencies(fault-shim faults-reader_driver)

@@ -60,6 +60,12 @@ static LtrDigest stat_digest(const struct stat *status)
     return digest_bytes(fields, sizeof fields);
 }
 
+LtrDigest disk_stamp(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 ? stat_digest(&status) : (LtrDigest){0};
+}
+
 /* For what has no content to hash. No content's digest is this small. */
 static LtrDigest marker(uint64_t number)
 {
@@ -336,7 +342,11 @@ static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, Lt
         return program_digest(disk, key, disk_find_program(disk, key));
     case LTR_INPUT_KIND_TOOL:
         *reach = LTR_REACH_LOOSE;
-        return program_digest(disk, key, path_installed(key));
+        /* A result is of the supervisor that made it, whatever was installed since it started. */
+        return program_digest(disk, key,
+                              g_str_equal(key, program_invocation_short_name)
+                                  ? g_strdup(LTR_OWN_PROGRAM)
+                                  : path_installed(key));
     case LTR_INPUT_KIND_PLACE:
         return *key == '\0' ? place_digest(world->place) : place_copy_digest(world->place);
     default:

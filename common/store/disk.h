@@ -32,6 +32,9 @@ LtrDigest disk_env_digest(const LtrDisk *disk, char **env, const char *key);
 /* Of a file of any size, and the same whatever folder it is in. */
 LtrDigest disk_content_digest(const char *absolute);
 
+/* Of a path's own stat, which any write changes. None if it is absent. */
+LtrDigest disk_stamp(const char *path);
+
 /* The file that PATH finds, or NULL. */
 char *disk_find_program(const LtrDisk *disk, const char *name);
 

@@ -2,15 +2,15 @@
  *
  * What is put stays in memory, and is read from there, until supervisor/store commits it. So a
  * reader may put too, and a full disk loses nothing while the service runs. Each value starts with
- * the format's version and a checksum; one that fails them counts as missing and marks the store
- * as damaged. */
+ * the format's version and a checksum of it and its key. One that fails them, or that LMDB faults
+ * on, counts as missing and marks the store as damaged. */
 #pragma once
 
 #include "common/wire/wire.h"
 
 #include <lmdb.h>
 
-enum { LTR_STORE_FORMAT = 1 };
+enum { LTR_STORE_FORMAT = 2 };
 
 /* The numbers are part of the format. */
 typedef enum {
@@ -42,11 +42,14 @@ typedef struct {
 } LtrPending;
 
 typedef struct {
+    char *folder;      /* NULL unless it was attached. */
     MDB_env *env;      /* NULL when all is in memory. */
     MDB_txn *snapshot; /* Lasts until the next commit, so that all reads agree. */
     MDB_dbi dbi;
     GHashTable *pending[LTR_TABLE_COUNT];
     bool damaged;
+    LtrDigest
+        stamp; /* For the writer: of the file as it last left it. None while it cannot write. */
 } LtrStore;
 
 LtrStore *store_new(void);
@@ -55,6 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrStore, store_free)
 
 /* `flags` are LMDB's. To a reader, a store that does not exist is empty. */
 bool store_attach(LtrStore *store, const char *root, unsigned flags, GError **error);
+void store_detach(LtrStore *store);
+
 /* Gives back the memory of the pages that were read. They stay in the system's cache. */
 void store_release_pages(LtrStore *store);
 
@@ -73,8 +78,13 @@ int64_t store_size_bytes(const LtrStore *store);
 /* The committed keys of a table, as LtrDigest. */
 GArray *store_keys(LtrStore *store, LtrTable table);
 
+/* Visits each committed value, in order, up to the first damage. Returns the errno that a visit
+ * has returned, or 0. */
+typedef int (*LtrStoreVisit)(void *data, MDB_val *key, MDB_val *value);
+int store_walk(LtrStore *store, LtrStoreVisit visit, void *data);
+
 LtrStoreKey store_key(LtrTable table, LtrDigest digest);
-LtrStoreHeader store_header(const void *packed, size_t size);
+LtrStoreHeader store_header(uint8_t format, const MDB_val *key, const void *packed, size_t size);
 
 static inline LtrDigest store_serial_key(int64_t serial)
 {

@@ -25,6 +25,7 @@ typedef struct {
     bool ended_worker;      /* In a sequence, so the files after it get a new one. */
     bool follows_gap;       /* In its sequence, a `manual` file before it is left out. */
     bool failed_alone;      /* Its provisional run did. */
+    int kills;              /* Of its workers. */
     bool given_up;
     bool left_stale;        /* It is `manual`, beyond the depth, or in a stopped project. */
     LtrFileResult *partial; /* Of a run that is not stored. */

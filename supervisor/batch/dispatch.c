@@ -12,6 +12,9 @@ enum { FILES_WORTH_LEARNING = 8 };
 /* The whole file follows at once, so more would only be run twice. */
 enum { MOST_PATCHED_TESTS = 3 };
 
+/* One death of a zygote can take two workers of a file. */
+enum { EXCUSED_KILLS = 2 };
+
 static gint compare_tasks(gconstpointer a, gconstpointer b, gpointer hurry)
 {
     return plan_compare(&(*(LtrTask *const *)a)->plan, &(*(LtrTask *const *)b)->plan,
@@ -229,9 +232,19 @@ static void add_timing(LtrRound *batch, const LtrWork *job)
     }
 }
 
+/* Only when it keeps happening is that taken for the file's own doing. */
+static void excuse_kill(LtrTask *task, LtrWork *job)
+{
+    if (job->end != LTR_JOB_CRASHED || job->cancelled || !child_was_killed(job->worker->child) ||
+        (job == task->job && task->kills++ >= EXCUSED_KILLS))
+        return;
+    job_cancel(job);
+}
+
 static void end_job(LtrRound *batch, LtrWork *job)
 {
     LtrTask *task = batch_task(batch, job->file);
+    excuse_kill(task, job);
     bool stored = outcome_settle(job);
     if (job == task->provisional_job) {
         task->provisional_job = NULL;

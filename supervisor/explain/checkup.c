@@ -4,25 +4,11 @@
 #include "common/paths.h"
 #include "supervisor/watch/watcher.h"
 
-#include <linux/magic.h>
 #include <sys/vfs.h>
 
 #define IN_CONFIG " in " LTR_CONFIG_NAME
 
 enum { MOST_LISTED = 3, LEAST_FREE_MB = 200, LONG_WAIT_MS = 200, SLOW_FILE_MS = 10000 };
-
-/* These give no inotify event for a change that is made on their other side. */
-static const struct {
-    int64_t magic;
-    const char *name;
-} REMOTE_SYSTEMS[] = {
-    {V9FS_MAGIC, "9p, as Windows' drives are in WSL"},
-    {NFS_SUPER_MAGIC, "NFS"},
-    {0xff534d42, "CIFS"},
-    {0xfe534d42, "SMB"},
-    {0x786f4256, "a VirtualBox share"},
-    {0x65735546, "FUSE or virtiofs"},
-};
 
 void checkup_add(LtrCheckup *checkup, const char *name, LtrCheckStatus status, const char *remedy,
                  const char *format, ...)
@@ -65,19 +51,14 @@ static void warn_of(LtrCheckup *checkup, const char *name, GPtrArray *paths, con
 void checkup_system(LtrCheckup *checkup)
 {
     const LtrContext *context = checkup->context;
-    if (watcher_is_blind(context->watcher))
-        checkup_add(checkup, "file watches", LTR_CHECK_STATUS_ERROR,
-                    "Run `sudo sysctl fs.inotify.max_user_watches=524288`, then `ltrctl restart`.",
-                    "they have run out, so some saves go unseen until `run` or `status --wait`");
+    const char *remedy = NULL;
+    const char *cause = watcher_why_scanning(context->watcher, &remedy);
+    if (cause != NULL)
+        checkup_add(checkup, "file watches", LTR_CHECK_STATUS_WARN, remedy,
+                    "saves are found by scanning, which is slower: %s", cause);
     struct statfs system;
     if (statfs(context->root, &system) != 0)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(REMOTE_SYSTEMS); i++)
-        if ((uint32_t)system.f_type == REMOTE_SYSTEMS[i].magic)
-            checkup_add(checkup, "file system", LTR_CHECK_STATUS_WARN,
-                        "Move the workspace to a local Linux disk, or edit it only from this side.",
-                        "it is %s: reads are slow, and saves from its other side may go unseen",
-                        REMOTE_SYSTEMS[i].name);
     uint64_t free_mb = (uint64_t)system.f_bavail * (uint64_t)system.f_bsize >> 20;
     if (system.f_blocks > 0 && free_mb < LEAST_FREE_MB)
         checkup_add(checkup, "disk space", LTR_CHECK_STATUS_WARN,

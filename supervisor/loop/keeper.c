@@ -43,9 +43,10 @@ void keeper_end_descendants(void)
 G_NORETURN static void keep(pid_t supervisor, const char *const *leftovers)
 {
     prctl(PR_SET_NAME, "ltr-keeper");
-    while (waitpid(supervisor, NULL, 0) < 0 && errno == EINTR)
+    int status = 0;
+    while (waitpid(supervisor, &status, 0) < 0 && errno == EINTR)
         continue;
-    for (const char *const *path = leftovers; *path != NULL; path++)
+    for (const char *const *path = leftovers; status != 0 && *path != NULL; path++)
         unlink(*path);
     keeper_end_descendants();
     _exit(0);

@@ -6,7 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Returns in the child alone. The keeper closes `fd`, and removes `leftovers` at the end. */
+/* Returns in the child alone. The keeper closes `fd`, and removes `leftovers` if the child fails.
+ */
 bool keeper_fork(int fd, const char *const *leftovers, GError **error);
 
 /* Returns when this process has no descendant left. */

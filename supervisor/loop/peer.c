@@ -1,5 +1,7 @@
 #include "supervisor/loop/peer.h"
 
+#include "common/error.h"
+
 #include <errno.h>
 #include <event2/buffer.h>
 #include <sys/socket.h>
@@ -15,9 +17,11 @@ struct LtrPeer {
     struct event *writable;
     struct evbuffer *input;
     struct evbuffer *output;
+    size_t first_limit; /* 0 once a message has come. */
     bool dispatching;
     bool freed;
     bool closed;
+    bool cut_off;
 };
 
 void peer_free(LtrPeer *peer)
@@ -41,8 +45,13 @@ static bool dispatch(LtrPeer *peer, GError **error)
         size_t size = 0;
         if (!wire_frame_size(header, &size, error))
             return false;
+        if (peer->first_limit > 0 && size > peer->first_limit)
+            return error_set(error, LTR_ERROR_INTERNAL,
+                             "a first message of %zu bytes is over the limit of %zu KB", size,
+                             peer->first_limit >> 10);
         if (evbuffer_get_length(peer->input) < sizeof header + size)
             break;
+        peer->first_limit = 0;
         evbuffer_drain(peer->input, sizeof header);
         const void *data = evbuffer_pullup(peer->input, (ev_ssize_t)size);
         g_autoptr(LtrRecord) message =
@@ -50,7 +59,8 @@ static bool dispatch(LtrPeer *peer, GError **error)
         evbuffer_drain(peer->input, size);
         if (message == NULL)
             return false;
-        peer->handler.on_message(peer->handler.data, message);
+        if (!peer->cut_off)
+            peer->handler.on_message(peer->handler.data, message);
     }
     return true;
 }
@@ -122,6 +132,18 @@ void peer_set_channel(LtrPeer *peer, const LtrType *const *channel)
     peer->handler.channel = channel;
 }
 
+void peer_limit_first_message(LtrPeer *peer, size_t bytes)
+{
+    peer->first_limit = bytes;
+}
+
+void peer_cut_off(LtrPeer *peer)
+{
+    peer->cut_off = true;
+    evbuffer_drain(peer->output, peer_backlog(peer));
+    shutdown(peer->fd, SHUT_RDWR);
+}
+
 size_t peer_backlog(const LtrPeer *peer)
 {
     return evbuffer_get_length(peer->output);
@@ -129,7 +151,7 @@ size_t peer_backlog(const LtrPeer *peer)
 
 void peer_send_frame(LtrPeer *peer, const GByteArray *frame)
 {
-    if (peer->closed)
+    if (peer->closed || peer->cut_off)
         return;
     ssize_t count = peer_backlog(peer) == 0 ? send(peer->fd, frame->data, frame->len, 0) : 0;
     size_t sent = (size_t)MAX(count, 0);

@@ -21,6 +21,10 @@ LtrPeer *peer_new(struct event_base *base, int fd, LtrPeerHandler handler);
 void peer_free(LtrPeer *peer);
 
 void peer_set_channel(LtrPeer *peer, const LtrType *const *channel);
+void peer_limit_first_message(LtrPeer *peer, size_t bytes);
+
+/* Nothing more is sent or handled. The end of the connection shows later. */
+void peer_cut_off(LtrPeer *peer);
 
 /* A failed write shows later, as the end of the connection. */
 void peer_send(LtrPeer *peer, const void *message);

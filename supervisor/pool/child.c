@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_KEPT = 16 << 10 };
+enum { OUTPUT_KEPT = 16 << 10, OUTPUT_LOGGED = 1 << 20 };
 
 void child_read_output(LtrChild *child)
 {
@@ -20,8 +20,11 @@ void child_read_output(LtrChild *child)
         event_del(child->output_readable);
     if (count <= 0)
         return;
-    g_autofree char *text = g_strdup_printf(LTR_LOG_OUTPUT "%.*s", (int)count, chunk);
-    log_relay(LTR_LOG_DEBUG, child->name, child->pid, text);
+    if (child->output_bytes < OUTPUT_LOGGED) {
+        g_autofree char *text = g_strdup_printf(LTR_LOG_OUTPUT "%.*s", (int)count, chunk);
+        log_relay(LTR_LOG_DEBUG, child->name, child->pid, text);
+    }
+    child->output_bytes += count;
     g_string_append_len(child->output, chunk, count);
     if (child->output->len > OUTPUT_KEPT)
         g_string_erase(child->output, 0, (gssize)(child->output->len - OUTPUT_KEPT));
@@ -171,6 +174,12 @@ void child_reap_all(LtrContext *context)
     int status = 0;
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         child_exited(context, pid, status);
+}
+
+bool child_was_killed(const LtrChild *child)
+{
+    return child->fault == NULL && WIFSIGNALED(child->status) &&
+           (WTERMSIG(child->status) == SIGKILL || WTERMSIG(child->status) == SIGTERM);
 }
 
 char *child_describe_end(const LtrChild *child)

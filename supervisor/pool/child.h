@@ -13,6 +13,7 @@ typedef struct {
     void (*on_message)(void *data, void *message);
     void *data;
     GString *output; /* The end of what it wrote to its standard streams. */
+    int64_t output_bytes;
     struct event *output_readable;
     char *fault; /* What was wrong with its messages, if that is why it was killed. */
     int status;
@@ -45,6 +46,9 @@ void child_exited(LtrContext *context, pid_t pid, int status);
 void child_reap_all(LtrContext *context);
 
 void child_read_output(LtrChild *child);
+
+/* As by a person, or by the kernel when memory is short. That may say nothing of its code. */
+bool child_was_killed(const LtrChild *child);
 
 /* "exited with code 3", "was killed by SIGSEGV", and then its last output. */
 char *child_describe_end(const LtrChild *child);

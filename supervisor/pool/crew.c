@@ -12,6 +12,7 @@ enum {
     MOST_RESTARTS = 8,
     RESTART_SPACING_MS = 100,
     STUCK_LOADING_MS = 10000,
+    STEADY_MS = 10000,
     MOST_QUESTIONS = 4,
 };
 
@@ -106,7 +107,11 @@ static void note_death(LtrCrew *crew)
     g_autofree char *end = host->hung ? g_strdup("did not answer within the hang limit")
                                       : child_describe_end(host->process->child);
     log_write(LTR_LOG_WARN, "the host of %s %s", crew->launch->name, end);
-    if (host->loaded != NULL && !host->hung && crew->restarts < FREE_RESTARTS)
+    /* Deaths at rest must not add up over weeks. */
+    if (host->outstanding == 0 && clock_ms() - host->started_ms > STEADY_MS)
+        crew->restarts = 0;
+    bool may_be_chance = host->loaded != NULL || child_was_killed(host->process->child);
+    if (may_be_chance && !host->hung && crew->restarts < FREE_RESTARTS)
         return;
     g_autoptr(LtrFailure) failure =
         failure_new("the process that %s of %s %s",

@@ -152,7 +152,7 @@ static void take_covered(LtrHost *host, LtrCovered *covered)
  * again; the batch that is under way takes them in. */
 static void claim_setup_writes(LtrHost *host, const GPtrArray *writes, int64_t since_tick)
 {
-    watcher_catch_up(host->context->watcher);
+    (host->loaded->without_setup ? watcher_catch_up : watcher_scan)(host->context->watcher);
     EACH (const char, path, writes)
         writes_declare(host->setup_writes, path);
     writes_claim(host->setup_writes);

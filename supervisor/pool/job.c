@@ -411,9 +411,12 @@ static bool is_outdated(LtrWork *job)
 
 bool job_advance(LtrWork *job)
 {
-    writes_claim(job->writes);
     if (job->end == LTR_JOB_RUNNING && job->worker->child->gone)
         job->end = LTR_JOB_CRASHED;
+    /* Its writes must be known while it can still claim them. */
+    if (job->end != LTR_JOB_RUNNING && job->effects != 0)
+        watcher_scan(job->crew->context->watcher);
+    writes_claim(job->writes);
     if (job->end == LTR_JOB_RUNNING && !job->cancelled && job->options.barrier == NULL &&
         is_outdated(job))
         job_cancel(job);

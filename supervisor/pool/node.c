@@ -3,6 +3,8 @@
 #include "common/log.h"
 #include "common/paths.h"
 
+#include <sys/stat.h>
+
 /* Node, the runners and the supervisor read these where no tracer can see it. */
 static const char *const ALWAYS_READ[] = {"TZ", "LANG", "LC_*", "NODE_*", "CI", "LTR_PROBES"};
 
@@ -87,8 +89,10 @@ bool node_is_current(const LtrNodeProcess *process)
 
 char *node_cache_folder(const LtrContext *context, const LtrLaunch *launch)
 {
-    g_autofree char *name = g_build_filename(LTR_CACHE_FOLDER, launch->runner->name, NULL);
-    char *folder = path_state(context->root, name);
-    g_mkdir_with_parents(folder, 0700);
+    g_autofree char *caches = path_state(context->root, LTR_CACHE_FOLDER);
+    char *folder = g_build_filename(caches, launch->runner->name, NULL);
+    /* Not the folders above, which may be going with the whole workspace. */
+    (void)mkdir(caches, 0700);
+    (void)mkdir(folder, 0700);
     return folder;
 }

@@ -7,7 +7,9 @@
 #include "supervisor/watch/journal.h"
 #include "supervisor/watch/watcher.h"
 
-enum { MOST_RUNS_IN_A_ROW = 5 };
+/* Its own writes cannot be told from saves during its runs. Those end some time, so it is tried
+ * again, ever more rarely. */
+enum { MOST_RUNS_IN_A_ROW = 5, FIRST_RETRY_MS = 1000, RETRY_FACTOR = 4 };
 
 struct LtrPreparation {
     LtrContext *context;
@@ -18,6 +20,8 @@ struct LtrPreparation {
     LtrDigest inputs; /* As they were when the command began. */
     int64_t since_tick;
     int runs_in_a_row;
+    double retry_after_ms; /* 0 unless its inputs have kept changing. */
+    double retry_ms;       /* When that is, or 0. */
 };
 
 static void on_deadline(evutil_socket_t fd, short what, void *data)
@@ -53,6 +57,27 @@ void preparation_free(LtrPreparation *preparation)
 bool preparation_is_running(const LtrPreparation *preparation)
 {
     return preparation->child != NULL;
+}
+
+bool preparation_take_retry(LtrPreparation *preparation, bool saves_are_over)
+{
+    bool due = preparation->retry_ms > 0 && (saves_are_over || clock_ms() >= preparation->retry_ms);
+    if (saves_are_over)
+        preparation->runs_in_a_row = 0;
+    else if (due)
+        preparation->runs_in_a_row = MOST_RUNS_IN_A_ROW - 1;
+    if (due)
+        preparation->retry_ms = 0;
+    return due;
+}
+
+static LtrFailure *give_up(LtrPreparation *preparation)
+{
+    preparation->retry_after_ms = MAX(preparation->retry_after_ms * RETRY_FACTOR, FIRST_RETRY_MS);
+    preparation->retry_ms = clock_ms() + preparation->retry_after_ms;
+    return failure_new("the inputs of \"runners.%s.prepare\" differ after each of its runs; "
+                       "list under `inputs` only files that it does not write",
+                       preparation->launch->name);
 }
 
 static LtrProject *project_of(const LtrPreparation *preparation)
@@ -111,6 +136,7 @@ static LtrFailure *start(LtrPreparation *preparation, LtrDigest inputs)
     project_of(preparation)->prepared_inputs = (LtrDigest){0};
     preparation->inputs = inputs;
     preparation->hung = false;
+    preparation->retry_ms = 0;
     preparation->since_tick = journal_tick(context->journal);
     g_autoptr(GError) error = NULL;
     preparation->child = child_spawn(context, ltr_from_host, folder, argv, env, -1, &error);
@@ -180,15 +206,13 @@ bool preparation_advance(LtrPreparation *preparation, bool may_start, LtrFailure
         fresh_trace_holds(preparation->context->ledger, project->prepare_trace))
         return true;
     LtrDigest inputs = survey(preparation);
-    if (!project->prepare_is_due)
+    if (!project->prepare_is_due) {
         preparation->runs_in_a_row = 0;
-    else if (may_start && preparation->runs_in_a_row++ == MOST_RUNS_IN_A_ROW)
-        *failure =
-            failure_new("the inputs of \"runners.%s.prepare\" differ after each of its runs; "
-                        "list under `inputs` only files that it does not write",
-                        launch->name);
-    else if (may_start)
-        *failure = start(preparation, inputs);
+        preparation->retry_after_ms = 0;
+    } else if (may_start) {
+        *failure = preparation->runs_in_a_row++ < MOST_RUNS_IN_A_ROW ? start(preparation, inputs)
+                                                                     : give_up(preparation);
+    }
     if (*failure != NULL)
         preparation->runs_in_a_row = 0;
     return !project->prepare_is_due;

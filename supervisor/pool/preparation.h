@@ -18,6 +18,10 @@ void preparation_free(LtrPreparation *preparation);
  * long that stands. */
 bool preparation_advance(LtrPreparation *preparation, bool may_start, LtrFailure **failure);
 
+/* True once when it is time to try again one that failed because its inputs kept changing.
+ * `saves_are_over` says that somebody has saved, and now waits: the runs so far do not count. */
+bool preparation_take_retry(LtrPreparation *preparation, bool saves_are_over);
+
 void preparation_cancel(LtrPreparation *preparation);
 
 bool preparation_is_running(const LtrPreparation *preparation);

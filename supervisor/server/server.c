@@ -2,29 +2,35 @@
 
 #include "common/error.h"
 #include "common/log.h"
+#include "common/paths.h"
 #include "supervisor/loop/peer.h"
 #include "supervisor/server/event_log.h"
 #include "supervisor/server/state_files.h"
 
+#include <errno.h>
 #include <event2/listener.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+enum { MOST_CLIENTS = 500, HELLO_LIMIT_BYTES = 64 << 10, HELLO_WAIT_MS = 30000 };
 
 struct LtrServer {
     LtrContext *context;
     LtrServerHandler handler;
     struct evconnlistener *listener;
+    const char *socket_path;
     GPtrArray *clients;
     GString *log;
     GHashTable *said;
     int64_t seq;
     bool public;
+    bool outdated;
 };
 
 struct LtrClient {
     LtrServer *server;
     LtrPeer *peer;
-    int fd;
+    double came_ms;
     bool greeted;
     bool subscribed;
     char *project; /* The one that it follows, or NULL for all. */
@@ -90,9 +96,12 @@ static void drop(LtrClient *client)
 
 static void greet(LtrClient *client, const LtrHello *hello)
 {
-    server_reply(client, LTR_WELCOME(.version = LTR_PROTOCOL_VERSION, .pid = getpid(),
+    /* Clients replace a service of another version. */
+    const char *version =
+        client->server->outdated ? LTR_PROTOCOL_VERSION " (replaced)" : LTR_PROTOCOL_VERSION;
+    server_reply(client, LTR_WELCOME(.version = version, .pid = getpid(),
                                      .serving = client->server->public));
-    if (!g_str_equal(hello->version, LTR_PROTOCOL_VERSION)) {
+    if (!g_str_equal(hello->version, version)) {
         drop(client);
         return;
     }
@@ -128,21 +137,38 @@ static void on_close(void *data, const GError *error)
 void server_add_client(LtrServer *server, int fd)
 {
     LtrClient *client = g_new(LtrClient, 1);
-    *client = (LtrClient){.server = server, .fd = fd};
+    *client = (LtrClient){.server = server, .came_ms = clock_ms()};
     client->peer = peer_new(server->context->base, fd,
                             (LtrPeerHandler){ltr_to_service, on_message, on_close, client});
+    peer_limit_first_message(client->peer, HELLO_LIMIT_BYTES);
     g_ptr_array_add(server->clients, client);
+    if (server->clients->len > MOST_CLIENTS) {
+        g_autoptr(GError) error = NULL;
+        error_set(&error, LTR_ERROR_FAILED, "the service has %d clients, and takes no more",
+                  MOST_CLIENTS);
+        server_refuse(client, error);
+        drop(client);
+    }
 }
 
 static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *address,
                       int length, void *data)
 {
+    const LtrServerHandler *handler = &((const LtrServer *)data)->handler;
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid())
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid() &&
+        handler->admits(handler->data))
         server_add_client(data, fd);
     else
         close(fd);
+}
+
+/* Out of descriptors, it would be called again at once. */
+static void on_accept_error(struct evconnlistener *listener, void *data)
+{
+    log_write(LTR_LOG_WARN, "cannot take a client: %s", g_strerror(errno));
+    evconnlistener_disable(listener);
 }
 
 bool server_listen(LtrServer *server, const char *socket_path, GError **error)
@@ -150,15 +176,36 @@ bool server_listen(LtrServer *server, const char *socket_path, GError **error)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     g_strlcpy(address.sun_path, socket_path, sizeof address.sun_path);
     unlink(socket_path);
-    server->listener = evconnlistener_new_bind(server->context->base, on_accept, server,
-                                               LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, -1,
-                                               (struct sockaddr *)&address, sizeof address);
-    return server->listener != NULL || error_errno(error, "cannot listen on %s", socket_path);
+    struct evconnlistener *listener = evconnlistener_new_bind(
+        server->context->base, on_accept, server, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, -1,
+        (struct sockaddr *)&address, sizeof address);
+    if (listener == NULL)
+        return error_errno(error, "cannot listen on %s", socket_path);
+    evconnlistener_set_error_cb(listener, on_accept_error);
+    g_clear_pointer(&server->listener, evconnlistener_free);
+    server->listener = listener;
+    server->socket_path = socket_path;
+    return true;
 }
 
 void server_stop_listening(LtrServer *server)
 {
+    if (server->listener != NULL)
+        unlink(server->socket_path);
     g_clear_pointer(&server->listener, evconnlistener_free);
+}
+
+void server_tend(LtrServer *server)
+{
+    evconnlistener_enable(server->listener);
+    if (access(server->socket_path, F_OK) != 0) {
+        g_autofree char *in_its_folder = path_socket(server->context->root, NULL);
+        if (in_its_folder != NULL)
+            (void)server_listen(server, server->socket_path, NULL);
+    }
+    EACH (const LtrClient, client, server->clients)
+        if (!client->greeted && clock_ms() - client->came_ms > HELLO_WAIT_MS)
+            peer_cut_off(client->peer);
 }
 
 guint server_count_clients(const LtrServer *server)
@@ -180,9 +227,29 @@ void server_set_public(LtrServer *server, bool public)
     server->public = public;
 }
 
+bool server_is_public(const LtrServer *server)
+{
+    return server->public;
+}
+
+void server_set_outdated(LtrServer *server, bool outdated)
+{
+    server->outdated = outdated;
+}
+
+static bool keeps_up(LtrClient *client)
+{
+    if (peer_backlog(client->peer) <= LTR_CLIENT_BACKLOG_LIMIT)
+        return true;
+    client->subscribed = false;
+    peer_cut_off(client->peer);
+    return false;
+}
+
 void server_reply(LtrClient *client, const void *message)
 {
-    peer_send(client->peer, message);
+    if (keeps_up(client))
+        peer_send(client->peer, message);
 }
 
 void server_refuse(LtrClient *client, const GError *error)
@@ -200,13 +267,11 @@ void server_emit(LtrServer *server, void *event)
     g_autoptr(GByteArray) frame = g_byte_array_new();
     wire_pack_frame(event, frame);
     EACH (LtrClient, client, server->clients) {
-        if (client->subscribed && peer_backlog(client->peer) > LTR_CLIENT_BACKLOG_LIMIT) {
-            client->subscribed = false;
-            shutdown(client->fd, SHUT_RDWR); /* It is dropped when its end shows. */
-        }
-        if (client->subscribed && client->project != NULL)
+        if (!client->subscribed || !keeps_up(client))
+            continue;
+        if (client->project != NULL)
             server->handler.send_narrowed(server->handler.data, client, client->project, event);
-        else if (client->subscribed)
+        else
             peer_send_frame(client->peer, frame);
     }
     /* These follow a batch in numbers, and would push its end out of a `tail` of run.log. */
@@ -223,7 +288,7 @@ void server_emit(LtrServer *server, void *event)
 void server_flush_log(LtrServer *server)
 {
     if (server->log->len > 0)
-        state_files_append_log(server->context->root, server->log);
+        state_files_append_log(".", server->log);
     g_string_truncate(server->log, 0);
 }
 

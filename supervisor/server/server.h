@@ -15,6 +15,7 @@ typedef struct {
     LtrStatus *(*status)(void *data, const char *project);
     /* Sends a client that follows one project what concerns it of an event. */
     void (*send_narrowed)(void *data, LtrClient *client, const char *project, const void *event);
+    bool (*admits)(void *data); /* Asked when a client of this user connects. */
     void *data;
 } LtrServerHandler;
 
@@ -23,6 +24,11 @@ void server_free(LtrServer *server);
 
 bool server_listen(LtrServer *server, const char *socket_path, GError **error);
 void server_stop_listening(LtrServer *server);
+
+/* From time to time, while it listens: makes the socket again if it is gone, and cuts off those who
+ * have not said `hello`. */
+void server_tend(LtrServer *server);
+
 void server_add_client(LtrServer *server, int fd);
 guint server_count_clients(const LtrServer *server);
 
@@ -31,6 +37,10 @@ GPtrArray *server_followed_projects(const LtrServer *server);
 
 /* Whether `welcome` says that this is a service. */
 void server_set_public(LtrServer *server, bool public);
+bool server_is_public(const LtrServer *server);
+
+/* Whether `welcome` names another version than the one that it speaks. */
+void server_set_outdated(LtrServer *server, bool outdated);
 
 void server_reply(LtrClient *client, const void *message);
 void server_refuse(LtrClient *client, const GError *error);

@@ -60,14 +60,16 @@ void state_files_append_log(const char *root, const GString *lines)
 static void replace_file(const char *root, const char *name, const void *record)
 {
     g_autofree char *path = path_state(root, name);
-    g_autofree char *draft = g_strconcat(path, ".new", NULL);
+    g_autofree char *draft = path_state(root, LTR_STATE_DRAFT);
     g_autofree char *json = wire_to_json(record);
     g_autofree char *line = g_strconcat(json, "\n", NULL);
     g_unlink(draft);
     /* GLib's own atomic write would wait for the disk, which a reader does not need. */
     if (!g_file_set_contents_full(draft, line, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL) ||
-        g_rename(draft, path) != 0)
+        g_rename(draft, path) != 0) {
         log_write(LTR_LOG_WARN, "cannot write %s: %s", name, g_strerror(errno));
+        g_unlink(draft);
+    }
 }
 
 void state_files_write_daemon(const char *root, const char *socket_path)

@@ -4,6 +4,8 @@
 
 #include "common/wire/wire.h"
 
+#define LTR_STATE_DRAFT "draft.json" /* While one of them is being replaced. */
+
 /* Takes the workspace's lock, until this process and its keeper are gone. False without an error
  * if another supervisor has it. */
 bool state_files_lock(const char *root, GError **error);

@@ -56,7 +56,7 @@ static void write_status(LtrService *service)
 {
     g_autoptr(LtrStatus) status = service_status(service, NULL);
     if (!service->guest)
-        state_files_write_status(service->context.root, status);
+        state_files_write_status(".", status);
     service->status_written = true;
 }
 
@@ -142,6 +142,8 @@ static void begin_run(LtrService *service)
     g_auto(GStrv) env = service_env_of_run(run);
     service_use_env(service, env);
     watcher_sync(service->context.watcher);
+    /* A write through a map or a hard link elsewhere makes no event. */
+    journal_verify_reach(service->context.journal, LTR_REACH_WATCHED);
     server_reply(request->client, LTR_RUN_ACCEPTED());
     service->batch = batch_new(service->roster, service->parking, run, now);
     service->batch_client = request->client;
@@ -167,6 +169,11 @@ static void begin_live_batch(LtrService *service, const GPtrArray *changes)
         service->batch->cancelled = true;
         cancelled = finish_batch(service);
     }
+    bool saved = changes->len == 0;
+    EACH (const LtrChange, change, changes)
+        saved |= !change->vanished && !change->unwatched;
+    if (saved) /* Removals alone may be those of the whole workspace. */
+        service_restore_state(service);
     service_use_env(service, service->env);
     if (changes->len <= MOST_FILES_OF_A_SAVE)
         EACH (const LtrChange, change, changes)
@@ -348,6 +355,7 @@ void service_advance(LtrService *service)
 {
     const LtrContext *context = &service->context;
     watcher_catch_up(context->watcher);
+    service_check_home(service);
     residency_begin_turn(service->residency);
     if (service->batch != NULL)
         batch_tend_jobs(service->batch);
@@ -357,11 +365,8 @@ void service_advance(LtrService *service)
     take_quiet_news(service);
     if (!service->stopping)
         begin_batch(service);
-    if (service->store_was_damaged && service->batch != NULL) {
-        service->store_was_damaged = false;
-        server_warn(context->server, NULL, "every test runs again",
-                    "the store was damaged, and is set aside as .livetest/store/damaged.mdb");
-    }
+    if (service->batch != NULL && !service->batch->announced)
+        service_tell_troubles(service);
     if (service->batch != NULL || context->serving || service->inquiries.length > 0)
         review_crews(service);
 

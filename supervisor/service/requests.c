@@ -1,6 +1,7 @@
 /* requests.c: what clients ask for. What takes time is queued for advance.c. */
 #include "supervisor/service/service.h"
 
+#include "common/error.h"
 #include "common/log.h"
 #include "common/store/part.h"
 #include "common/store/view.h"
@@ -9,6 +10,8 @@
 #include "supervisor/watch/watcher.h"
 
 #include <unistd.h>
+
+enum { MOST_QUEUED_REQUESTS = 1000 };
 
 void request_free(LtrRequest *request)
 {
@@ -20,6 +23,13 @@ void request_free(LtrRequest *request)
 
 void service_enqueue(const LtrService *service, GQueue *queue, LtrClient *client, void *message)
 {
+    if (queue->length >= MOST_QUEUED_REQUESTS) {
+        g_autoptr(GError) error = NULL;
+        error_set(&error, LTR_ERROR_FAILED, "%d such requests are waiting already",
+                  MOST_QUEUED_REQUESTS);
+        server_refuse(client, error);
+        return;
+    }
     LtrRequest request = {.client = client,
                           .message = wire_ref(message),
                           .tick = journal_tick(service->context.journal)};
@@ -158,6 +168,8 @@ static void take_status(LtrService *service, LtrClient *client, LtrGetStatus *re
     service->due |= watcher_sync(service->context.watcher);
     if (service->batch == NULL && watcher_holds_back(service->context.watcher))
         service->due |= view_has_stale(service->context.ledger, NULL);
+    if (service->waiters.length == 0)
+        service_retry_preparations(service, true);
     service_enqueue(service, &service->waiters, client, request);
 }
 

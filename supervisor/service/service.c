@@ -1,6 +1,5 @@
 #include "supervisor/service/service.h"
 
-#include "common/error.h"
 #include "common/log.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
@@ -57,35 +56,6 @@ static void handle_signals(LtrService *service)
     }
 }
 
-static void set_store_aside(LtrService *service)
-{
-    commit_set_aside(service->context.root);
-    service->store_was_damaged = true;
-}
-
-static bool open_store(LtrService *service, GError **error)
-{
-    LtrContext *context = &service->context;
-    context->store = store_new();
-    if (service->guest) {
-        /* One that cannot be read is just being made, or is set aside by its owner. */
-        (void)store_attach(context->store, context->root, MDB_RDONLY, NULL);
-        return true;
-    }
-    g_autoptr(GError) refused = NULL;
-    if (commit_attach(context->store, context->root, &refused))
-        wire_unref(store_get(context->store, LTR_TABLE_WORKSPACE, (LtrDigest){0}));
-    if (context->store->damaged) {
-        store_free(context->store);
-        context->store = store_new();
-        set_store_aside(service);
-        return commit_attach(context->store, context->root, error);
-    }
-    if (refused != NULL)
-        g_propagate_error(error, g_steal_pointer(&refused));
-    return context->store->env != NULL;
-}
-
 LtrService *service_new(const char *root, LtrConfig *config, const char *config_file,
                         const char *socket_path, bool guest, GError **error)
 {
@@ -98,9 +68,9 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     context->outlines = outlines_new(context);
     context->measuring = measuring_new(context);
     context->tree = tree_new(root);
-    context->server =
-        server_new(context, (LtrServerHandler){service_take_request, service_forget_client,
-                                               service_status, service_send_narrowed, service});
+    context->server = server_new(
+        context, (LtrServerHandler){service_take_request, service_forget_client, service_status,
+                                    service_send_narrowed, service_admit_client, service});
     service->socket_path = socket_path;
     service->guest = guest;
     service->roster = roster_new(context, config_file);
@@ -113,30 +83,21 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     service->stop_deadline = evtimer_new(context->base, on_stop_deadline, context->base);
     handle_signals(service);
 
-    if (open_store(service, error)) {
-        context->disk = disk_new(root, config, context->store, context->tree, environ);
-        context->ledger = ledger_new(context->store, &context->disk->world);
-        import_restored_store(context->ledger);
-        EACH (LtrTestFile, file, guest ? context->ledger->files : NULL)
-            record_vouch(context->ledger, file, NULL);
-        context->journal = journal_new(context->ledger);
-        context->watcher = watcher_new(context, error);
-    }
-    if (context->watcher == NULL || !server_listen(context->server, socket_path, error)) {
+    context->store = store_new();
+    context->disk = disk_new(root, config, context->store, context->tree, environ);
+    service_open_store(service);
+    import_restored_store(context->ledger);
+    EACH (LtrTestFile, file, guest ? context->ledger->files : NULL)
+        record_vouch(context->ledger, file, NULL);
+    context->journal = journal_new(context->ledger);
+    context->watcher = watcher_new(context);
+    service->upkeep = service_start_upkeep(service);
+    if (!server_listen(context->server, socket_path, error)) {
         service_free(service);
         return NULL;
     }
     service->reported = reported_new(context->ledger);
     return service;
-}
-
-void service_commit(LtrService *service)
-{
-    const LtrContext *context = &service->context;
-    g_autoptr(GError) error = NULL;
-    if (!service->guest && !commit_pending(context->store, &error))
-        server_warn_once(context->server, NULL, "results are kept in memory", "%s", error->message);
-    service->committed_ms = clock_ms();
 }
 
 void service_stop(LtrService *service)
@@ -163,6 +124,7 @@ void service_run(LtrService *service)
     log_set_batch_source(NULL, NULL);
     g_clear_pointer(&service->batch, batch_free);
     parking_clear(service->parking);
+    service_restore_state(service);
     service_commit(service);
     g_autoptr(LtrStatus) status = service_status(service, NULL);
     status->source = LTR_STATUS_SOURCE_STORE;
@@ -172,13 +134,12 @@ void service_run(LtrService *service)
         if (project->state != LTR_PROJECT_STATE_ERRORED)
             project->state = LTR_PROJECT_STATE_STOPPED;
     if (!service->guest)
-        state_files_write_status(context->root, status);
+        state_files_write_status(".", status);
     if (context->serving)
         server_emit(context->server, LTR_DAEMON_STOPPED());
     server_flush_log(context->server);
-    /* What was damaged has been made anew, but the file may hold more of it. */
-    if (context->store->damaged && !service->guest)
-        set_store_aside(service);
+    if (!service->guest)
+        commit_seal(context->store);
     g_ptr_array_set_size(service->leaving, 0);
     g_ptr_array_set_size(service->roster->crews, 0);
 }
@@ -202,6 +163,7 @@ void service_free(LtrService *service)
     g_strfreev(service->env);
     g_ptr_array_unref(service->signals);
     event_free(service->stop_deadline);
+    event_free(service->upkeep);
 
     measuring_free(context->measuring);
     outlines_free(context->outlines);

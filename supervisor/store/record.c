@@ -62,6 +62,14 @@ static LtrTrace *part_for(GHashTable *homes, const LtrObservation *observation)
     return part;
 }
 
+static LtrObservation *observation_of(const LtrSeen *seen)
+{
+    LtrObservation *observation = ltr_observation_new();
+    *observation = *LTR_OBSERVATION(.kind = seen->fact->kind, .key = g_strdup(seen->fact->key),
+                                    .digest = seen->digest);
+    return observation;
+}
+
 LtrDigest record_trace(LtrLedger *ledger, const GArray *seen, const LtrDigest *parts,
                        size_t part_count)
 {
@@ -70,10 +78,7 @@ LtrDigest record_trace(LtrLedger *ledger, const GArray *seen, const LtrDigest *p
     g_autoptr(GHashTable) homes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref);
     for (guint i = 0; i < seen->len; i++) {
-        const LtrSeen *item = &g_array_index(seen, LtrSeen, i);
-        LtrObservation *observation = ltr_observation_new();
-        *observation = *LTR_OBSERVATION(.kind = item->fact->kind, .key = g_strdup(item->fact->key),
-                                        .digest = item->digest);
+        LtrObservation *observation = observation_of(&g_array_index(seen, LtrSeen, i));
         LtrTrace *trace = seen->len >= SPLIT_FROM ? part_for(homes, observation) : whole;
         g_ptr_array_add(trace->observations, observation);
     }
@@ -136,6 +141,41 @@ void record_result(LtrLedger *ledger, LtrTestFile *file, LtrResult *result,
     record_history(ledger, file);
     store_put(ledger->store, LTR_TABLE_RESULTS, store_serial_key(result->serial), result);
     store_put(ledger->store, LTR_TABLE_HITS, store_serial_key(result->serial), hits);
+    record_workspace(ledger);
+}
+
+static void put_trace_again(LtrLedger *ledger, const LtrEvidence *evidence)
+{
+    g_autoptr(LtrTrace) trace = ltr_trace_new();
+    for (guint i = 0; i < evidence->seen->len; i++)
+        g_ptr_array_add(trace->observations,
+                        observation_of(&g_array_index(evidence->seen, LtrSeen, i)));
+    EACH (const LtrEvidence, part, evidence->parts)
+        add_part(trace, part->id);
+    store_put(ledger->store, LTR_TABLE_TRACES, wire_digest(trace), trace);
+}
+
+void record_start_over(LtrLedger *ledger)
+{
+    static const LtrTable DROPPED[] = {LTR_TABLE_HISTORIES, LTR_TABLE_RESULTS, LTR_TABLE_HITS};
+    for (size_t i = 0; i < G_N_ELEMENTS(DROPPED); i++) {
+        g_hash_table_remove_all(ledger->store->pending[DROPPED[i]]);
+        g_autoptr(GArray) keys = store_keys(ledger->store, DROPPED[i]);
+        for (guint k = 0; k < keys->len; k++)
+            store_put(ledger->store, DROPPED[i], g_array_index(keys, LtrDigest, k), NULL);
+    }
+    EACH_VALUE (LtrTestFile, file, ledger->all_files) {
+        g_array_set_size(file->history->serials, 0);
+        g_ptr_array_set_size(file->loaded, 0);
+        file->history->vouched = 0;
+        file->verdict = (LtrVerdict){.freshness = LTR_STALE};
+        node_invalidate(&file->node);
+    }
+    EACH_VALUE (const LtrEvidence, evidence, ledger->traces)
+        put_trace_again(ledger, evidence);
+    EACH_VALUE (const LtrQuery, query, ledger->queries)
+        store_put(ledger->store, LTR_TABLE_ANSWERS, query->id, query->history);
+    g_hash_table_remove_all(ledger->shapes);
     record_workspace(ledger);
 }
 

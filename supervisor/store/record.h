@@ -12,6 +12,10 @@ void record_answer(LtrLedger *ledger, LtrQuery *query, const LtrAnswer *answer);
 void record_result(LtrLedger *ledger, LtrTestFile *file, LtrResult *result,
                    const LtrResultHits *hits);
 
+/* After damage, when any result may lack a part: drops them all, and stores again what processes
+ * and later results may stand on. */
+void record_start_over(LtrLedger *ledger);
+
 /* Puts a result that is fresh again first, as the one that was last shown and is last dropped. */
 void record_promote(LtrLedger *ledger, LtrTestFile *file, const LtrResult *result);
 

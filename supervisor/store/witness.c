@@ -80,7 +80,7 @@ void witness_inherit(LtrWitness *witness, const LtrWitness *other)
 bool witness_void_changed(LtrWitness *witness, LtrExcuse excused, void *data)
 {
     const LtrJournal *journal = witness->context->journal;
-    watcher_catch_up(witness->context->watcher);
+    watcher_catch_up_on(witness->context->watcher, witness->seen);
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
     EACH_CHANGE (change, journal, witness->since_tick)
         if (excused == NULL || !excused(data, change->path))

@@ -1,10 +1,9 @@
 #include "supervisor/watch/watcher.h"
 
-#include "common/error.h"
 #include "common/paths.h"
-#include "supervisor/server/server.h"
 #include "supervisor/watch/checkout.h"
 #include "supervisor/watch/journal.h"
+#include "supervisor/watch/scanner.h"
 
 #include <errno.h>
 #include <sys/inotify.h>
@@ -23,6 +22,9 @@ enum { CHECKOUT_POLL_MS = 3, CHECKOUT_PAUSE_MS = 1000, CHECKOUT_LIMIT_MS = 10000
 /* Quiet changes may go on for as long as a build does, so they are told of only this often. */
 enum { QUIET_NEWS_MS = 1000 };
 
+/* Scans take a twentieth of the time at most. */
+enum { LEAST_SCAN_PAUSE_MS = 250, SCAN_PAUSE_FACTOR = 20 };
+
 struct LtrWatcher {
     LtrContext *context;
     int fd;
@@ -32,7 +34,10 @@ struct LtrWatcher {
     GHashTable *folders;    /* Watch descriptor -> path. Those outside the tree have none. */
     GHashTable *open_files; /* Written to and not yet closed, of those that matter. */
     bool due[LTR_REACH_COUNT];
-    bool blind; /* Some folder has no watch. */
+    LtrScanner *scanner; /* Once events cannot be relied on. */
+    struct event *scan_due;
+    char *scan_cause;
+    const char *scan_remedy;
     bool in_burst;
     bool matters;
     bool has_news;
@@ -90,24 +95,55 @@ static void extend_burst(LtrWatcher *watcher)
                 g_hash_table_size(watcher->open_files) > 0 ? left_ms : MIN(idle_ms, left_ms));
 }
 
-static int add_watch(LtrWatcher *watcher, const char *absolute)
+static void note(LtrWatcher *watcher, LtrChange change);
+
+static void on_written(void *data, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    note(data, (LtrChange){.path = path_is_in_package(path) ? folder : path});
+}
+
+/* Takes over the cause. */
+static void begin_scanning(LtrWatcher *watcher, char *cause, const char *remedy)
+{
+    watcher->scanner = scanner_new(watcher->context, on_written, watcher);
+    watcher->scan_cause = cause;
+    watcher->scan_remedy = remedy;
+    timer_start(watcher->scan_due, LEAST_SCAN_PAUSE_MS);
+}
+
+/* `folder` is NULL for one whose events only say that it is time to look at the loose inputs. */
+static void add_watch(LtrWatcher *watcher, const char *absolute, const char *folder)
 {
     int watch = inotify_add_watch(watcher->fd, absolute, EVENTS);
-    if (watch < 0 && (errno == ENOSPC || errno == ENOMEM) && !watcher->blind) {
-        watcher->blind = true;
-        server_warn(watcher->context->server, NULL, "a scan at each `run` and `status --wait`",
-                    "cannot watch %s: raise the sysctl fs.inotify.max_user_watches", absolute);
-    }
-    return watch;
+    if (watch >= 0 && folder != NULL)
+        g_hash_table_insert(watcher->folders, GINT_TO_POINTER(watch), g_strdup(folder));
+    if (watch < 0 && (errno == ENOSPC || errno == ENOMEM) && watcher->scanner == NULL)
+        begin_scanning(
+            watcher, g_strdup("the system has no inotify watch left"),
+            "Run `sudo sysctl fs.inotify.max_user_watches=524288`, then `ltrctl restart`.");
+}
+
+/* Only its top, where an install leaves its mark. */
+static void watch_packages(LtrWatcher *watcher, const char *packages)
+{
+    g_autofree char *absolute = path_absolute(watcher->context->root, packages);
+    add_watch(watcher, absolute, packages);
 }
 
 static void on_enter(void *data, const char *folder)
 {
     LtrWatcher *watcher = data;
     g_autofree char *absolute = path_absolute(watcher->context->root, folder);
-    int watch = add_watch(watcher, absolute);
-    if (watch >= 0)
-        g_hash_table_insert(watcher->folders, GINT_TO_POINTER(watch), g_strdup(folder));
+    const char *shared = watcher->scanner == NULL ? scanner_shared_system(absolute) : NULL;
+    if (shared != NULL)
+        begin_scanning(watcher,
+                       g_strdup_printf("%s is on %s, which tells of no save from its other side",
+                                       absolute, shared),
+                       "Move the workspace to a local Linux disk.");
+    add_watch(watcher, absolute, folder);
+    g_autofree char *packages = path_join(folder, "node_modules");
+    watch_packages(watcher, packages);
 }
 
 /* A linked package, or a fixture outside the root: watch where it really is. */
@@ -122,7 +158,7 @@ static void on_loose(void *data, const LtrFact *fact)
         return;
     g_autofree char *real = path_real(absolute);
     g_autofree char *folder = g_path_get_dirname(real);
-    add_watch(watcher, folder);
+    add_watch(watcher, folder, NULL);
 }
 
 static void on_news_due(evutil_socket_t fd, short what, void *data)
@@ -148,6 +184,8 @@ static void note(LtrWatcher *watcher, LtrChange change)
 {
     bool of_packages =
         path_is_lockfile(change.path) || g_str_equal(path_name(change.path), "node_modules");
+    if (watcher->scanner != NULL)
+        scanner_take(watcher->scanner, change.path);
     change.quiet = !change.anything && !config_watches(watcher->context->config, change.path);
     bool matters = journal_add(watcher->context->journal, change);
     if (change.quiet)
@@ -176,22 +214,73 @@ static void on_difference(void *data, const char *path, LtrEntryKind was, LtrEnt
                               .vanished = is == LTR_ENTRY_ABSENT});
 }
 
-static void ignore_difference(void *data, const char *path, LtrEntryKind was, LtrEntryKind is)
+static void on_first_sight(void *data, const char *path, LtrEntryKind was, LtrEntryKind is)
 {
+    const LtrWatcher *watcher = data;
+    if (watcher->scanner != NULL)
+        scanner_take(watcher->scanner, path);
 }
 
-void watcher_rescan(LtrWatcher *watcher)
+static void refresh_tree(LtrWatcher *watcher, const char *path)
 {
-    tree_refresh(watcher->context->tree, ".", &(LtrTreeObserver){on_enter, on_difference, watcher});
-    watcher->due[LTR_REACH_WATCHED] = true;
-    extend_burst(watcher);
+    tree_refresh(watcher->context->tree, path,
+                 &(LtrTreeObserver){on_enter, on_difference, watcher});
+}
+
+void watcher_scan(LtrWatcher *watcher)
+{
+    watcher_catch_up(watcher);
+    if (watcher->scanner == NULL)
+        return;
+    refresh_tree(watcher, ".");
+    scanner_check_all(watcher->scanner);
+}
+
+static void on_scan_due(evutil_socket_t fd, short what, void *data)
+{
+    LtrWatcher *watcher = data;
+    double began_ms = clock_ms();
+    watcher_scan(watcher);
+    if (journal_verify_reach(watcher->context->journal, LTR_REACH_LOOSE))
+        extend_burst(watcher);
+    timer_start(watcher->scan_due,
+                MAX((clock_ms() - began_ms) * SCAN_PAUSE_FACTOR, LEAST_SCAN_PAUSE_MS));
+}
+
+void watcher_catch_up_on(LtrWatcher *watcher, GHashTable *facts)
+{
+    watcher_catch_up(watcher);
+    g_autoptr(GList) all = watcher->scanner != NULL ? g_hash_table_get_keys(facts) : NULL;
+    for (const GList *item = all; item != NULL; item = item->next) {
+        LtrFact *fact = item->data;
+        if (fact->kind == LTR_INPUT_KIND_TREE || fact->kind == LTR_INPUT_KIND_WORKSPACE)
+            watcher_scan(watcher);
+        else if (fact->reach != LTR_REACH_WATCHED || !input_is_path(fact->kind))
+            continue;
+        else if (fact->kind == LTR_INPUT_KIND_FILE)
+            scanner_check(watcher->scanner, fact->key);
+        else if (journal_verify(watcher->context->journal, fact))
+            watcher_scan(watcher);
+    }
+}
+
+/* Hosts must hear of each path that differs. Whatever else is being read may have changed back. */
+static void take_overflow(LtrWatcher *watcher)
+{
+    refresh_tree(watcher, ".");
+    journal_verify_reach(watcher->context->journal, LTR_REACH_WATCHED);
+    journal_verify_reach(watcher->context->journal, LTR_REACH_LOOSE);
+    journal_verify_reach(watcher->context->journal, LTR_REACH_PACKAGE);
+    note(watcher, (LtrChange){.path = ".", .anything = true});
 }
 
 static void take_excluded(LtrWatcher *watcher, const char *path, uint32_t mask)
 {
     const LtrContext *context = watcher->context;
-    if (g_str_equal(path_name(path), "node_modules"))
+    if (g_str_equal(path_name(path), "node_modules")) {
+        watch_packages(watcher, path);
         watcher->due[LTR_REACH_PACKAGE] = true;
+    }
     /* Its name is still part of its folder's listing. */
     g_autofree char *folder = g_path_get_dirname(path);
     LtrFact *listing = ledger_find_fact(context->ledger, LTR_INPUT_KIND_FOLDER, folder);
@@ -206,7 +295,7 @@ static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
     LtrTree *tree = watcher->context->tree;
     LtrEntryKind before = tree_kind(tree, path);
     if ((mask & (IN_CREATE | IN_DELETE | IN_MOVE)) != 0) {
-        tree_refresh(tree, path, &(LtrTreeObserver){on_enter, on_difference, watcher});
+        refresh_tree(watcher, path);
         LtrEntryKind after = tree_kind(tree, path);
         if (after != before)
             return;
@@ -226,10 +315,13 @@ static void take_event(LtrWatcher *watcher, const struct inotify_event *event)
     const char *folder = g_hash_table_lookup(watcher->folders, GINT_TO_POINTER(event->wd));
     const LtrTree *tree = watcher->context->tree;
     if ((event->mask & IN_Q_OVERFLOW) != 0) {
-        note(watcher, (LtrChange){.path = ".", .anything = true});
-        watcher_rescan(watcher);
+        take_overflow(watcher);
     } else if ((event->mask & IN_IGNORED) != 0) {
         g_hash_table_remove(watcher->folders, GINT_TO_POINTER(event->wd));
+    } else if (folder != NULL && path_is_in_package(folder)) {
+        if ((event->mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0 &&
+            scanner_ends_install(event->name))
+            note(watcher, (LtrChange){.path = folder});
     } else if (folder == NULL || tree_kind(tree, folder) != LTR_ENTRY_FOLDER) {
         if ((event->mask & IN_MODIFY) == 0)
             extend_burst(watcher); /* Its end looks at all loose inputs. */
@@ -258,9 +350,7 @@ static void on_readable(evutil_socket_t fd, short what, void *data)
 
 bool watcher_sync(LtrWatcher *watcher)
 {
-    watcher_catch_up(watcher);
-    if (watcher->blind)
-        watcher_rescan(watcher);
+    watcher_scan(watcher);
     if (!watcher->in_burst)
         watcher->burst_start_ms = clock_ms();
     watcher->due[LTR_REACH_PACKAGE] = true;
@@ -290,9 +380,10 @@ bool watcher_in_quiet_burst(const LtrWatcher *watcher)
     return evtimer_pending(watcher->news_due, NULL);
 }
 
-bool watcher_is_blind(const LtrWatcher *watcher)
+const char *watcher_why_scanning(const LtrWatcher *watcher, const char **remedy)
 {
-    return watcher->blind;
+    *remedy = watcher->scan_remedy;
+    return watcher->scan_cause;
 }
 
 bool watcher_in_burst(const LtrWatcher *watcher)
@@ -310,13 +401,10 @@ double watcher_burst_start_ms(const LtrWatcher *watcher)
     return watcher->burst_start_ms;
 }
 
-LtrWatcher *watcher_new(LtrContext *context, GError **error)
+LtrWatcher *watcher_new(LtrContext *context)
 {
     int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (fd < 0) {
-        error_errno(error, "cannot watch files (see the sysctl fs.inotify.max_user_instances)");
-        return NULL;
-    }
+    int failure = errno;
     LtrWatcher *watcher = g_new(LtrWatcher, 1);
     *watcher = (LtrWatcher){
         .context = context,
@@ -324,13 +412,19 @@ LtrWatcher *watcher_new(LtrContext *context, GError **error)
         .readable = event_new(context->base, fd, EV_READ | EV_PERSIST, on_readable, watcher),
         .quiet = evtimer_new(context->base, on_quiet, watcher),
         .news_due = evtimer_new(context->base, on_news_due, watcher),
+        .scan_due = evtimer_new(context->base, on_scan_due, watcher),
         .folders = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .open_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    event_add(watcher->readable, NULL);
+    if (fd >= 0)
+        event_add(watcher->readable, NULL);
+    else
+        begin_scanning(
+            watcher, g_strconcat("inotify cannot be had: ", g_strerror(failure), NULL),
+            "Run `sudo sysctl fs.inotify.max_user_instances=1024`, then `ltrctl restart`.");
     context->ledger->on_loose = on_loose;
     context->ledger->on_loose_data = watcher;
-    tree_refresh(context->tree, ".", &(LtrTreeObserver){on_enter, ignore_difference, watcher});
+    tree_refresh(context->tree, ".", &(LtrTreeObserver){on_enter, on_first_sight, watcher});
     watcher->names = tree_digest(context->tree, ".");
     return watcher;
 }
@@ -341,7 +435,11 @@ void watcher_free(LtrWatcher *watcher)
     event_free(watcher->readable);
     event_free(watcher->quiet);
     event_free(watcher->news_due);
-    close(watcher->fd);
+    event_free(watcher->scan_due);
+    if (watcher->fd >= 0)
+        close(watcher->fd);
+    g_clear_pointer(&watcher->scanner, scanner_free);
+    g_free(watcher->scan_cause);
     g_hash_table_unref(watcher->folders);
     g_hash_table_unref(watcher->open_files);
     g_free(watcher);

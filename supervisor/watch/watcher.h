@@ -1,22 +1,24 @@
 /* Follows the workspace with inotify: keeps the tree current, and enters each change in the
- * journal. Events only say where to look. It decides when a burst of them is over, and no more. */
+ * journal. Events only say where to look. It decides when a burst of them is over, and no more.
+ * Where events cannot be had, or do not tell of all writers, it also scans from time to time. */
 #pragma once
 
 #include "supervisor/loop/context.h"
 
 /* Scans the workspace. */
-LtrWatcher *watcher_new(LtrContext *context, GError **error);
+LtrWatcher *watcher_new(LtrContext *context);
 void watcher_free(LtrWatcher *watcher);
 
 /* The kernel queues an event before the call that caused it returns. So after this, the journal has
- * every change that was made before. */
+ * every change that was made before, unless it takes scans to find them. */
 void watcher_catch_up(LtrWatcher *watcher);
+
+/* The same even then: for the facts that are the keys of a table, and for the whole workspace. */
+void watcher_catch_up_on(LtrWatcher *watcher, GHashTable *facts);
+void watcher_scan(LtrWatcher *watcher);
 
 /* Also looks anew at all that no watch covers, and ends the burst. True if any of that changed. */
 bool watcher_sync(LtrWatcher *watcher);
-
-/* Scans again, for when events were lost. */
-void watcher_rescan(LtrWatcher *watcher);
 
 /* True from a save's first event until it is over: what is on disk may be half written. */
 bool watcher_in_save(const LtrWatcher *watcher);
@@ -31,8 +33,8 @@ bool watcher_in_quiet_burst(const LtrWatcher *watcher);
 bool watcher_holds_back(const LtrWatcher *watcher);
 void watcher_release(LtrWatcher *watcher);
 
-/* True if some folder has no watch, since the system had no more. */
-bool watcher_is_blind(const LtrWatcher *watcher);
+/* NULL while events suffice. */
+const char *watcher_why_scanning(const LtrWatcher *watcher, const char **remedy);
 
 /* When the latest burst began, on clock_ms. */
 double watcher_burst_start_ms(const LtrWatcher *watcher);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { createProject, jest30 as runner } from '../support/project.mjs';
-import { PASSING, ranAfter, settleAs } from './common.mjs';
+import { PASSING, ranAfter, settleAs, until } from './common.mjs';
 
 const GENERATE = `echo >> ../count; mkdir -p made; echo "export const size = $(cat size.txt);" > made/size.js`;
 
@@ -58,4 +58,24 @@ test('a prepare that fails, hangs or never settles is an error until it is mende
   assert.match(await errorOf({ command: `test -e ready && { ${GENERATE}; }` }), /code 1/);
   project.write('ready', '');
   await settleAs(project, 'passed');
+});
+
+test('saves during each of many runs of prepare end in verdicts, with no further save', async (t) => {
+  // Each of its first runs waits until its input has been saved again.
+  const command = `was=$(cat step.txt); ${GENERATE}
+    while [ "$was" -lt 5 ] && [ "$(cat step.txt)" = "$was" ]; do echo "$was" > ../waits; sleep 0.01; done`;
+  const config = configOf({ command, inputs: ['*.txt'] });
+  const project = await createProject(t, { runner, config, files: { ...files, 'step.txt': '0' } });
+  await project.start();
+  for (let step = 0; step < 5; step++) {
+    await until(
+      () => project.exists('../waits') && project.read('../waits') === `${step}\n`,
+      () => `run ${step} did not begin`,
+    );
+    project.write('step.txt', `${step + 1}`);
+  }
+  await until(
+    async () => (await project.status()).status === 'passed',
+    () => 'the project stays errored',
+  );
 });

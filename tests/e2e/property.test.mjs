@@ -2,11 +2,10 @@
 // generated project is checked after every edit, and the runner itself after every few.
 // docs/contributing.md lists the variables that make it run longer.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { createProject, jest29, runners } from '../support/project.mjs';
-import { Dice, edit, newWorld } from './property/edits.mjs';
+import { Dice, edit, newWorld, writeWorld } from './property/edits.mjs';
 import { expectedOutcomes, filesOf, storedOutcomes } from './property/model.mjs';
 
 const { LTR_SEED = '1', LTR_RUNNER, LTR_RUNG } = process.env;
@@ -90,21 +89,10 @@ class Play {
 
   #change(manner) {
     const { world, description } = edit(this.#history, this.#dice);
-    const before = filesOf(this.#history.at(-1));
-    const after = filesOf(world);
+    const before = this.#history.at(-1);
     this.#history.push(world);
     this.log.push(`${this.edits}. ${description}${manner}`);
-
-    const paths = Object.keys({ ...before, ...after }).filter(
-      (path) => before[path] !== after[path],
-    );
-    for (const path of paths) {
-      const inPlace = path in before && this.#dice.below(2) === 0;
-      if (!(path in after)) this.#project.remove(path);
-      else if (inPlace) fs.writeFileSync(this.#project.path(path), after[path]);
-      else this.#project.write(path, after[path]);
-    }
-    return paths.length > 0;
+    return writeWorld(this.#project, this.#dice, before, world);
   }
 }
 

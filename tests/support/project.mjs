@@ -36,6 +36,8 @@ class Project {
   root = join(this.outside, 'my projèct');
   /** Variables for every later command. */
   env;
+  /** The ltrctl of every later command. */
+  program = ltrctlPath;
   #runners = new Map();
 
   constructor(env) {
@@ -88,8 +90,8 @@ class Project {
     );
   }
 
-  remove(path) {
-    fs.rmSync(this.path(path), { recursive: true });
+  remove(path, options) {
+    fs.rmSync(this.path(path), { recursive: true, ...options });
   }
 
   /**
@@ -184,7 +186,7 @@ class Project {
 
   #spawnLtrctl(args, timeout) {
     const options = typeof args.at(-1) === 'object' ? args.pop() : {};
-    return this.#spawn(ltrctlPath, args, { ...options, timeout });
+    return this.#spawn(this.program, args, { ...options, timeout });
   }
 
   #spawn(program, args, { cwd = '.', env, timeout }) {
@@ -225,7 +227,7 @@ function environmentOf(pid) {
   }
 }
 
-function kill(pid) {
+export function kill(pid) {
   try {
     process.kill(pid, 'SIGKILL');
   } catch (error) {

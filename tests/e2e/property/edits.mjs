@@ -1,8 +1,9 @@
 // Makes a random world, and random edits to it. A module imports only those after it, and a
 // function calls only those after it, so every world's tests come to an end.
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { FUNCTION_COUNT, MODULE_COUNT, placesOf } from './model.mjs';
+import { FUNCTION_COUNT, MODULE_COUNT, filesOf, placesOf } from './model.mjs';
 
 const FIXTURES = ['a.txt', 'b.txt', 'é c.txt'];
 const VARIABLES = ['SHOP_A', 'SHOP_B'];
@@ -216,4 +217,17 @@ export function edit(history, dice) {
     const description = `${name}: ${change(world, dice)}`;
     if (!isDeepStrictEqual(world, present)) return { world, description };
   }
+}
+
+/** Writes what differs, and says whether any file did. `overwrite` may replace each that exists. */
+export function writeWorld(project, dice, present, next, overwrite) {
+  const [before, after] = [filesOf(present), filesOf(next)];
+  const paths = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
+  for (const path of paths) {
+    const inPlace = path in before && (overwrite || dice.below(2) === 0);
+    if (!(path in after)) project.remove(path);
+    else if (inPlace) (overwrite ?? fs.writeFileSync)(project.path(path), after[path]);
+    else project.write(path, after[path]);
+  }
+  return paths.length > 0;
 }

@@ -1,10 +1,12 @@
 #include "tests/support/unit.h"
 
 #include "common/paths.h"
+#include "common/state_folder.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/sweep.h"
 #include "tests/support/made_up.h"
 
+#include <stdio.h>
 #include <utime.h>
 
 static void put_file(LtrStore *store, const char *path)
@@ -16,6 +18,7 @@ static void put_file(LtrStore *store, const char *path)
 static void commit_file(const char *root, const char *path)
 {
     g_autoptr(LtrStore) writer = store_new();
+    assert_true(state_folder_prepare(root, NULL));
     assert_true(commit_attach(writer, root, NULL));
     put_file(writer, path);
     assert_true(commit_pending(writer, NULL));
@@ -70,10 +73,88 @@ static guint count_keys(LtrStore *store, LtrTable table)
     return keys->len;
 }
 
+enum { MANY = 300, PAGE_SIZE = 4096 };
+
+static void put_many(LtrStore *store)
+{
+    for (int i = 0; i < MANY; i++) {
+        g_autofree char *path = g_strnfill(i % 50 == 0 ? 3 * PAGE_SIZE : i, 'x');
+        g_autoptr(LtrKnownFile) file = wire_copy(LTR_KNOWN_FILE(.path = path));
+        store_put(store, LTR_TABLE_FILES, store_serial_key(i), file);
+    }
+}
+
+/* Fails on a record that is not the one that was put. */
+static int count_many(LtrStore *store)
+{
+    int found = 0;
+    for (int i = 0; i < MANY; i++) {
+        g_autoptr(LtrKnownFile) file = store_get(store, LTR_TABLE_FILES, store_serial_key(i));
+        if (file != NULL)
+            assert_int_equal(strlen(file->path), i % 50 == 0 ? 3 * PAGE_SIZE : i);
+        found += file != NULL;
+    }
+    return found;
+}
+
+static LtrStore *writer_of_many(const char *root)
+{
+    LtrStore *writer = store_new();
+    assert_true(state_folder_prepare(root, NULL));
+    assert_true(commit_attach(writer, root, NULL));
+    put_many(writer);
+    assert_true(commit_pending(writer, NULL));
+    return writer;
+}
+
+static void no_damage_crashes_or_misleads_and_a_renewal_mends_it(void **state)
+{
+    g_autoptr(LtrScratch) root = scratch_new();
+    store_free(writer_of_many(root));
+    g_autofree char *path = path_state(root, "store/data.mdb");
+    g_autofree char *whole = NULL;
+    gsize size = 0;
+    assert_true(g_file_get_contents(path, &whole, &size, NULL));
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    for (int round = 0; round < 100; round++) {
+        g_autofree char *data = g_memdup2(whole, size);
+        /* The start of a page has its header and its table of contents. */
+        for (int i = 0; i < 8; i++)
+            data[g_rand_int(dice) % (size / PAGE_SIZE) * PAGE_SIZE + g_rand_int(dice) % 100] =
+                (char)g_rand_int(dice);
+        gsize kept = round % 5 == 0 ? g_rand_int(dice) % size : size;
+        assert_true(g_file_set_contents_full(path, data, (gssize)kept, 0, 0600, NULL));
+
+        g_autoptr(LtrStore) store = store_new();
+        (void)store_attach(store, root, MDB_RDONLY, NULL);
+        count_many(store);
+        assert_true(commit_attach(store, root, NULL));
+        store->damaged = false;
+        put_many(store);
+        assert_true(commit_pending(store, NULL));
+        assert_int_equal(count_many(store), MANY);
+    }
+}
+
+static void deleted_file_comes_back_with_a_renewal(void **state)
+{
+    g_autoptr(LtrScratch) root = scratch_new();
+    g_autoptr(LtrStore) writer = writer_of_many(root);
+    g_autofree char *path = path_state(root, "store/data.mdb");
+    assert_int_equal(remove(path), 0);
+    assert_false(commit_is_possible(writer));
+    assert_true(commit_renew(writer, root, NULL));
+    assert_true(commit_is_possible(writer));
+    store_detach(writer);
+    g_autoptr(LtrStore) reader = reader_of(root);
+    assert_int_equal(count_many(reader), MANY);
+}
+
 static void sweep_levels_the_store_off_and_keeps_what_results_need(void **state)
 {
     g_autoptr(LtrScratch) root = scratch_new();
     g_autoptr(LtrMadeUp) world = made_up_new((const char *[]){"a.test.js", NULL});
+    assert_true(state_folder_prepare(root, NULL));
     assert_true(commit_attach(world->store, root, NULL));
     LtrTestFile *file = world->ledger->files->pdata[0];
     int version = 0;
@@ -118,6 +199,8 @@ int main(void)
         cmocka_unit_test(missing_store_is_empty),
         cmocka_unit_test(reader_gets_what_was_committed_even_beyond_the_first_map),
         cmocka_unit_test(flipped_byte_is_noticed),
+        cmocka_unit_test(no_damage_crashes_or_misleads_and_a_renewal_mends_it),
+        cmocka_unit_test(deleted_file_comes_back_with_a_renewal),
         cmocka_unit_test(sweep_levels_the_store_off_and_keeps_what_results_need),
         cmocka_unit_test(folder_is_cut_back_from_its_oldest_file),
     };

@@ -1,0 +1,3 @@
+import { FAULTS, play } from './harness.mjs';
+
+play(FAULTS.map(({ name }) => name));
