@@ -44,6 +44,8 @@ static const struct {
 };
 
 static const LtrDefiner NO_DEFINER = {.state = LTR_DEFINER_NONE};
+/* The module node:test is its own `test`. */
+static const LtrDefiner NODE_TEST = {.state = LTR_DEFINER_READY, .kind = LTR_OUTLINE_KIND_TEST};
 
 const char *definer_modifier_name(LtrModifier modifier)
 {
@@ -53,7 +55,7 @@ const char *definer_modifier_name(LtrModifier modifier)
 
 void names_init(LtrNames *names, const LtrSyntaxTree *tree)
 {
-    *names = (LtrNames){tree, g_array_new(FALSE, FALSE, sizeof(Binding))};
+    *names = (LtrNames){tree, g_array_new(FALSE, FALSE, sizeof(Binding)), false};
 }
 
 void names_clear(LtrNames *names)
@@ -92,10 +94,12 @@ static LtrDefiner look_up(const LtrNames *names, const LtrNode *name)
     return exported_as(names->tree, name);
 }
 
-static LtrDefiner follow_link(const LtrSyntaxTree *tree, LtrDefiner definer, const LtrNode *name)
+static LtrDefiner follow_link(const LtrNames *names, LtrDefiner definer, const LtrNode *name)
 {
+    const LtrSyntaxTree *tree = names->tree;
     LtrDefiner exported = exported_as(tree, name);
-    if (definer.state == LTR_DEFINER_MODULE)
+    if (definer.state == LTR_DEFINER_MODULE ||
+        (definer.state == LTR_DEFINER_CONTEXT && node_reads(tree, name, "test")))
         return exported;
     if (definer.state != LTR_DEFINER_READY)
         return NO_DEFINER;
@@ -106,8 +110,8 @@ static LtrDefiner follow_link(const LtrSyntaxTree *tree, LtrDefiner definer, con
             return definer;
         }
     }
-    /* Vitest has `test.describe`. */
-    return exported.kind == LTR_OUTLINE_KIND_SUITE ? exported : NO_DEFINER;
+    /* Vitest has `test.describe`, and node:test also `test.it`. */
+    return exported.kind == LTR_OUTLINE_KIND_SUITE || names->node_test ? exported : NO_DEFINER;
 }
 
 static int64_t count_elements(const LtrNode *array)
@@ -138,6 +142,12 @@ static bool is_runner(const LtrSyntaxTree *tree, const LtrNode *specifier)
     return node_reads(tree, &content, "vitest") || node_reads(tree, &content, "@jest/globals");
 }
 
+static bool is_node_test(const LtrSyntaxTree *tree, const LtrNode *specifier)
+{
+    return node_reads(tree, specifier, "'node:test'") ||
+           node_reads(tree, specifier, "\"node:test\"");
+}
+
 static LtrDefiner follow_call(const LtrNames *names, const LtrNode *call)
 {
     const LtrNode *callee = node_child(call, LTR_ROLE_CALLEE);
@@ -145,6 +155,8 @@ static LtrDefiner follow_call(const LtrNames *names, const LtrNode *call)
     const LtrNode *first = arguments != NULL ? node_skip_tokens(arguments->first) : NULL;
     if (node_reads(names->tree, callee, "require") && is_runner(names->tree, first))
         return (LtrDefiner){.state = LTR_DEFINER_MODULE};
+    if (node_reads(names->tree, callee, "require") && is_node_test(names->tree, first))
+        return NODE_TEST;
 
     LtrDefiner definer = definer_of(names, callee);
     if (definer.state == LTR_DEFINER_NEEDS_ROWS) {
@@ -177,7 +189,7 @@ LtrDefiner definer_of(const LtrNames *names, const LtrNode *expression)
     case LTR_NODE_IDENTIFIER:
         return look_up(names, node);
     case LTR_NODE_MEMBER:
-        return follow_link(names->tree, definer_of(names, node_child(node, LTR_ROLE_OBJECT)),
+        return follow_link(names, definer_of(names, node_child(node, LTR_ROLE_OBJECT)),
                            node_child(node, LTR_ROLE_NAME));
     case LTR_NODE_CALL:
         return follow_call(names, node);
@@ -195,7 +207,7 @@ void definer_apply_options(const LtrNames *names, LtrDefiner *definer, const Ltr
     if (!node_is(argument, LTR_NODE_OBJECT))
         return;
     EACH_CHILD (option, argument) {
-        LtrDefiner linked = follow_link(names->tree, *definer, node_child(option, LTR_ROLE_NAME));
+        LtrDefiner linked = follow_link(names, *definer, node_child(option, LTR_ROLE_NAME));
         if (node_reads(names->tree, node_child(option, LTR_ROLE_VALUE), "true"))
             definer->modifier = MAX(definer->modifier, linked.modifier);
     }
@@ -227,9 +239,32 @@ static void declare_variable(LtrNames *names, const LtrNode *declarator)
     }
 }
 
+void names_declare_context(LtrNames *names, const LtrNode *test_function)
+{
+    const LtrNode *first = node_child(test_function, LTR_ROLE_PARAMETERS);
+    if (first != NULL && first->kind != LTR_NODE_IDENTIFIER)
+        first = node_skip_tokens(first->first);
+    if (node_is(first, LTR_NODE_TYPED_PARAMETER))
+        first = node_child(first, LTR_ROLE_NAME);
+    bind(names, first, (LtrDefiner){.state = LTR_DEFINER_CONTEXT});
+}
+
+/* `import check from 'node:test'`, or `import * as check`. */
+static void declare_node_test(LtrNames *names, const LtrNode *import)
+{
+    const LtrNode *clause = node_skip_tokens(import->first);
+    const LtrNode *first = clause != NULL ? clause->first : NULL;
+    bind(names, node_is(first, LTR_NODE_NAMESPACE_IMPORT) ? node_skip_tokens(first->first) : first,
+         NODE_TEST);
+}
+
 void names_declare(LtrNames *names, const LtrNode *node)
 {
-    if (node->kind == LTR_NODE_DECLARATOR) {
+    names->node_test |= node->kind == LTR_NODE_STRING && is_node_test(names->tree, node);
+    if (node->kind == LTR_NODE_IMPORT &&
+        is_node_test(names->tree, node_child(node, LTR_ROLE_SOURCE))) {
+        declare_node_test(names, node);
+    } else if (node->kind == LTR_NODE_DECLARATOR) {
         declare_variable(names, node);
     } else if (node->kind == LTR_NODE_FUNCTION_DECLARATION) {
         bind(names, node_child(node, LTR_ROLE_NAME), NO_DEFINER);

@@ -21,6 +21,7 @@ typedef enum {
     LTR_DEFINER_NEEDS_CALL, /* `test.skipIf` */
     LTR_DEFINER_NEEDS_ROWS, /* `test.each` */
     LTR_DEFINER_MODULE,     /* A whole runner, imported under one name. */
+    LTR_DEFINER_CONTEXT,    /* The `t` of node:test, whose `test` defines a subtest. */
     LTR_DEFINER_TABLE,      /* An array that is written out. */
 } LtrDefinerState;
 
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
     const LtrSyntaxTree *tree;
     GArray *bindings;
+    bool node_test; /* The file has imported node:test, whose tests may define tests. */
 } LtrNames;
 
 void names_init(LtrNames *names, const LtrSyntaxTree *tree);
@@ -44,6 +46,7 @@ void names_clear(LtrNames *names);
 /* Takes note of the names that a node declares, if it does. `names_leave` forgets those since
  * `names_enter`. */
 void names_declare(LtrNames *names, const LtrNode *node);
+void names_declare_context(LtrNames *names, const LtrNode *test_function);
 guint names_enter(const LtrNames *names);
 void names_leave(LtrNames *names, guint entered);
 

@@ -42,7 +42,7 @@ static LtrOutlineNode *new_node(Finder *finder, const LtrNode *call, const LtrNo
                                 LtrDefiner definer, Place place)
 {
     definer_apply_options(&finder->names, &definer, next_argument(title));
-    if (next_argument(title) == NULL)
+    if (next_argument(title) == NULL && !finder->names.node_test)
         definer.modifier = LTR_MODIFIER_TODO;
 
     bool known = false;
@@ -71,11 +71,16 @@ static void add_definition(Finder *finder, const LtrNode *call, const LtrNode *t
     if (!inside.in_template)
         node->id = suite ? test_id_of_suite(finder->path, titles, titles->len)
                          : test_ids_next(finder->ids, titles);
-    for (const LtrNode *argument = title; suite && argument; argument = next_argument(argument)) {
+    bool defines = suite || finder->names.node_test;
+    guint entered = names_enter(&finder->names);
+    for (const LtrNode *argument = title; defines && argument; argument = next_argument(argument)) {
         const LtrNode *factory = node_unwrap(argument);
+        if (!suite && node_is_function(factory))
+            names_declare_context(&finder->names, factory);
         visit(finder, node_is_function(factory) ? node_child(factory, LTR_ROLE_BODY) : argument,
               inside);
     }
+    names_leave(&finder->names, entered);
     g_ptr_array_set_size(titles, (gint)titles->len - 1);
 }
 

@@ -47,6 +47,13 @@ static LtrOutlineNode *add_case(GPtrArray *cases, const LtrOutlineNode *written,
         suite ? test_id_of_suite(path, test->titles, depth + 1) : g_strdup(test->id);
     if (suite && last != NULL && g_strcmp0(last->id, id) == 0)
         return last;
+    /* A subtest comes after the test that defined it, but maybe also after that one's siblings. */
+    for (guint i = suite ? cases->len : 0; i-- > 0;) {
+        LtrOutlineNode *parent = cases->pdata[i];
+        if (parent->kind == LTR_OUTLINE_KIND_TEST && written->kind == LTR_OUTLINE_KIND_TEST &&
+            g_str_equal(parent->title, title))
+            return parent;
+    }
 
     LtrOutlineNode *node = ltr_outline_node_new();
     node->kind = suite ? LTR_OUTLINE_KIND_SUITE : LTR_OUTLINE_KIND_TEST;

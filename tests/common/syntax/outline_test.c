@@ -18,7 +18,7 @@ static void render(GString *out, const GPtrArray *nodes)
                                (int)node->line, node->template ? "*" : "");
         if (node->modifier != NULL)
             g_string_append_printf(out, ":%s", node->modifier);
-        if (node->kind == LTR_OUTLINE_KIND_SUITE) {
+        if (node->kind == LTR_OUTLINE_KIND_SUITE || node->children->len > 0) {
             g_string_append_c(out, '(');
             render(out, node->children);
             g_string_append_c(out, ')');
@@ -89,6 +89,21 @@ static void follows_renamed_and_extended_tests(void **state)
                    "const mine = base.extend<Db>({}); const maybe = on ? it : it.skip;\n"
                    "group('a', () => { mine('b', f); v.it('c', f); maybe('d', f) });",
                    "a@4(b@4 c@4 d@4)");
+}
+
+static void finds_the_subtests_of_node_test(void **state)
+{
+    assert_outline("import check, { it } from 'node:test'; check.it('a');\n"
+                   "check('b', async (t: Context) => { await t.test('c', u => u.test('d', f)) });\n"
+                   "it('e', () => { t.test('no', f); it('f', { skip: true }, f) });",
+                   "a@1 b@2(c@2(d@2)) e@3(f@3:skip)");
+    g_autoptr(LtrOutline) outline = parse("const check = require('node:test');\n"
+                                          "for (const name of names) check(name, (t) =>\n"
+                                          "  t.test('c', f));");
+    g_autoptr(GPtrArray) tests = run_of("a,b,a/c,b/c");
+    outline_locate(outline, tests);
+    g_autoptr(LtrOutline) filled = outline_fill(outline, tests);
+    assert_renders(filled, "${name}@2*(c@3)[a@2(c@3) b@2(c@3)]");
 }
 
 static void ignores_other_things_named_test(void **state)
@@ -197,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(knows_modifiers_and_aliases),
         cmocka_unit_test(follows_renamed_and_extended_tests),
+        cmocka_unit_test(finds_the_subtests_of_node_test),
         cmocka_unit_test(ignores_other_things_named_test),
         cmocka_unit_test(evaluates_titles),
         cmocka_unit_test(marks_what_only_a_run_knows),
