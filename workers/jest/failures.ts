@@ -1,7 +1,7 @@
 // Turns what Jest's matchers and jest-circus give as an error into a message, a diff and frames.
 import { inspect } from 'node:util';
 import type * as wire from '#schema';
-import { isUserFile, parseFrames, toFailure } from '../runtime/failure';
+import { parseFrames, toFailure } from '../runtime/failure';
 
 interface ErrorLike {
   cause?: unknown;
@@ -15,8 +15,6 @@ const DIFF =
   /^- (?:Expected|Snapshot).*\n\+ Received.*\n\n((?:(?:[-+]|[-+ ] .*|@@ .*|)(?:\n|$))+)/m;
 const EXPECTED = /^(?:Expected|Snapshot)[^:\n]*: +(.*)$/m;
 const RECEIVED = /^Received[^:\n]*: +(.*)$/m;
-/** V8 starts the stack of a syntax error with the place. */
-const SYNTAX_PLACE = /^\s*(\/.*):(\d+)\n.*\n( *)\^/m;
 
 function side(lines: string[], otherSign: string): string {
   return lines
@@ -47,18 +45,10 @@ function withComparison(failure: wire.Failure): wire.Failure {
   };
 }
 
-function syntaxFrames(stack: string): wire.Frame[] {
-  const [, path, line, indent] = SYNTAX_PLACE.exec(stack) ?? [];
-  return path && isUserFile(path) ? [{ path, line: Number(line), column: indent.length + 1 }] : [];
-}
-
 function describe(error: ErrorLike, seen: Set<unknown>): wire.Failure {
   // For Node's `assert`, jest-circus makes an object whose message ends with the stack.
   const failure = toFailure(typeof error.stack === 'string' ? error : String(error.message));
   if (error.matcherResult) failure.message = failure.message.replace(/^Error: /, '');
-  if (failure.message.startsWith('SyntaxError')) {
-    failure.frames.unshift(...syntaxFrames(String(error.stack)));
-  }
   seen.add(error);
   const inner = [error.cause, ...(Array.isArray(error.errors) ? (error.errors as unknown[]) : [])];
   for (const cause of inner) {

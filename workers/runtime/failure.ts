@@ -6,6 +6,8 @@ import { urlToPath } from './trace/paths';
 
 const STACK_LINE = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/;
 const FIRST_STACK_LINE = /\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\)|\(index \d+\))$/m;
+/** V8 starts the stack of a syntax error with the place. */
+const SYNTAX_PLACE = /^\s*((?:file:\/\/)?\/.*):(\d+)\n.*\n( *)\^/m;
 
 /** The text without colour codes. */
 export function plainText(text: string): string {
@@ -29,6 +31,12 @@ export function parseFrames(stack: string): wire.Frame[] {
     });
 }
 
+function syntaxFrames(stack: string): wire.Frame[] {
+  const [, location = '', line, indent] = SYNTAX_PLACE.exec(stack) ?? [];
+  const path = urlToPath(location) ?? location;
+  return isUserFile(path) ? [{ path, line: Number(line), column: indent.length + 1 }] : [];
+}
+
 function fromStack(stack: string): wire.Failure {
   const text = plainText(stack);
   const start = FIRST_STACK_LINE.exec(text)?.index ?? text.length;
@@ -43,5 +51,6 @@ export function toFailure(thrown: unknown): wire.Failure {
   const heading = typeof name === 'string' && name !== '' ? `${name}: ${message}` : message;
   // The message may quote another stack, whose frames are not this error's.
   const frames = typeof stack === 'string' ? parseFrames(stack.replace(message, '')) : [];
+  if (name === 'SyntaxError') frames.unshift(...syntaxFrames(String(stack)));
   return { message: plainText(message === '' ? String(name) : heading), frames };
 }

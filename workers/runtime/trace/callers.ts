@@ -4,8 +4,8 @@ import { runInNewContext } from 'node:vm';
 const RUNNER_PACKAGES = [
   /^(jest|jest-.+|@jest\/.+|babel-jest|ts-jest)$/,
   /^(vitest|@vitest\/.+|vite|vite-node|rolldown-vite|tinypool|std-env)$/,
-  /^(esbuild|rollup|@rollup\/.+|rolldown|@rolldown\/.+|@swc\/.+|lightningcss.*|@oxc-.+)$/,
-  /^(unrs-resolver|@unrs\/.+)$/,
+  /^(esbuild|rollup|@rollup\/.+|rolldown|@rolldown\/.+|@swc\/.+|lightningcss.*|@oxc-(?!node).+)$/,
+  /^(unrs-resolver|@unrs\/.+|tsx)$/,
 ];
 /** These look for files, and want only the kind from a stat. */
 const FINDER_PACKAGES = [

@@ -4,7 +4,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { basename } from 'node:path';
 import { callers, isRunnerFile, principals } from './callers';
 import { around, before, beforeNew, binding } from './intercept';
-import { toPath } from './paths';
+import { isIgnored, toPath } from './paths';
 import { recordEffect, recordLoaded } from './recorder';
 
 interface SocketHandle {
@@ -55,7 +55,7 @@ function traceSockets(): void {
     boundPipes.add(path);
   });
   before(pipe, 'connect', (_request, path) => {
-    if (!boundPipes.has(path)) recordEffect('connect', String(path));
+    if (!boundPipes.has(path) && !isIgnored(String(path))) recordEffect('connect', String(path));
   });
 }
 
@@ -73,8 +73,13 @@ function traceLookups(): void {
 }
 
 /** The runner's own helpers, such as esbuild's process, read only what its adapter declares. */
-function startsUnseenCode(detail: string): void {
-  const files = principals(callers());
+export function startsUnseenCode(detail: string): void {
+  const sites = callers();
+  // A transformer that `require` has called acts on its own account.
+  const loader = sites.findIndex(
+    (site) => site.getFileName() === 'node:internal/modules/cjs/loader',
+  );
+  const files = principals(loader < 0 ? sites : sites.slice(0, loader));
   if (files.length === 0 || !files.every(isRunnerFile)) recordEffect('opaque', detail);
 }
 

@@ -7,10 +7,11 @@ import { createRequire } from 'node:module';
 interface EsmLoader {
   /** By URL. */
   loadCache: Map<string, unknown>;
+  import(specifier: string, parentUrl: string, attributes: object): Promise<unknown>;
 }
 
 /** The `require` of Node's own modules, which the inspector finds in the scope of one of them. */
-function internalRequire(): (name: string) => unknown {
+function findInternalRequire(): (name: string) => unknown {
   const session = new (createRequire(__filename)('node:inspector') as typeof inspector).Session();
   const post = <Result>(method: string, parameters: object): Result => {
     let result: unknown;
@@ -41,6 +42,12 @@ function internalRequire(): (name: string) => unknown {
     session.disconnect();
     delete globals[slot];
   }
+}
+
+let found: ReturnType<typeof findInternalRequire> | undefined;
+
+export function internalRequire(): (name: string) => unknown {
+  return (found ??= findInternalRequire());
 }
 
 export function esmLoader(): EsmLoader {

@@ -2,6 +2,7 @@
 // operation meet. The public functions stay Node's own, so tests can spy on them and replace them.
 import fs from 'node:fs';
 import { callers, isFinderFile, principals } from './callers';
+import { isClaimedRead } from './claims';
 import { around, before, beforeNew, binding } from './intercept';
 import { canOverwrite, peek, peekLink, peekNames } from './peek';
 import { dirname, isInPackage, join, ownFile, resolve, toPath, upwards } from './paths';
@@ -12,7 +13,7 @@ type Listener = (path: string, ...rest: unknown[]) => void;
 const { COPYFILE_EXCL, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY, X_OK } = fs.constants;
 
 function readFile(path: string): void {
-  record('file', path);
+  if (!isClaimedRead(path)) record('file', path);
 }
 
 function readKind(path: string): void {

@@ -4,12 +4,13 @@ import Module, { isBuiltin } from 'node:module';
 import { parseArgs } from 'node:util';
 import type * as wire from '#schema';
 import { isRunnerFile } from './callers';
-import { traceBuiltin } from './effects';
+import { type Route, offerModule } from './claims';
+import { startsUnseenCode, traceBuiltin } from './effects';
 import { esmLoader } from './esmLoader';
-import { addResolution, addScope } from './imports';
+import { addResolution, addScope, importInputs } from './imports';
 import { around, before } from './intercept';
-import { join, toPath, urlToPath } from './paths';
-import { isRecording, recordLoaded } from './recorder';
+import { isInPackage, join, toPath, urlToPath } from './paths';
+import { isRecording, recordLoaded, unseen } from './recorder';
 
 interface Resolution {
   url: string;
@@ -31,13 +32,22 @@ interface Loader {
 const loader = Module as unknown as Loader;
 const REPEATED = { type: 'string', multiple: true } as const;
 const PRELOAD_FLAGS = { import: REPEATED, 'env-file': REPEATED, 'env-file-if-exists': REPEATED };
+/** The hooks behind `mock.module` of node:test, which read only the modules that they load. */
+const MOCK_HOOKS = 'internal/test_runner/mock/loader';
+
+let hooksHaveAliases = false;
+
+/** For hooks that map specifiers to files of the workspace, on a thread where nothing is traced. */
+export function expectAliases(): void {
+  hooksHaveAliases = true;
+}
 
 function add(kind: wire.InputKind, key: string): void {
   recordLoaded({ kind, key });
 }
 
-function addCode(file: string): void {
-  add('file', file);
+function addCode(file: string, route: Route): void {
+  if (!offerModule(file, route)) add('file', file);
   addScope(add, file);
 }
 
@@ -63,27 +73,37 @@ function traceRequire(call: () => unknown, [request, parent, , options]: unknown
   }
 }
 
-function traceImport(
-  specifier: string,
-  parentUrl: string | undefined,
-  call: () => Resolution,
-): Resolution {
+function addImport(specifier: string, parentUrl: unknown, resolution?: Resolution): void {
+  const importer = urlToPath(parentUrl as string | undefined) ?? fileIn('.');
+  const resolved = urlToPath(resolution?.url);
+  addResolution(add, importer, specifier, resolved);
+  if (hooksHaveAliases && !isInPackage(importer)) {
+    importInputs(importer, specifier, resolved).forEach(recordLoaded);
+    if (resolution === undefined) add('tree', toPath('.')!);
+  }
+  if (resolved !== undefined) addCode(resolved, 'import');
+}
+
+/** Hooks on a thread answer with a promise. */
+function traceImport<Result>(specifier: string, parentUrl: unknown, call: () => Result): Result {
   traceBuiltin(specifier);
   if (isBuiltin(specifier) || /^(?!file:)\w+:/.test(specifier) || !isRecording()) return call();
-  let resolved: string | undefined;
+  const found = (resolution?: unknown) => addImport(specifier, parentUrl, resolution as Resolution);
+  let result: Result;
   try {
-    const resolution = call();
-    resolved = urlToPath(resolution.url);
-    return resolution;
-  } finally {
-    addResolution(add, urlToPath(parentUrl) ?? fileIn('.'), specifier, resolved);
-    if (resolved !== undefined) addCode(resolved);
+    result = call();
+  } catch (error) {
+    found();
+    throw error;
   }
+  if (result instanceof Promise) result.then(found, () => found());
+  else found(result);
+  return result;
 }
 
 function addCodeAt(url: unknown): void {
   const file = urlToPath(String(url));
-  if (file !== undefined) addCode(file);
+  if (file !== undefined) addCode(file, 'import');
 }
 
 function traceImports(): void {
@@ -97,18 +117,27 @@ function traceImports(): void {
     });
   }
   const prototype = Object.getPrototypeOf(esmLoader()) as object;
-  around(prototype, 'defaultResolve', (call, [specifier, parentUrl]) =>
-    traceImport(String(specifier), parentUrl as string | undefined, call as () => Resolution),
-  );
+  const trace = (name: string) =>
+    around(prototype, name, (call, [specifier, parentUrl]) =>
+      traceImport(String(specifier), parentUrl, call),
+    );
+  trace('defaultResolve');
   // Hooks on a thread do their own resolving and reading.
   before(prototype, 'load', addCodeAt);
-  if (process.versions.pnp === undefined) return;
-  around(prototype, 'resolve', (call, [specifier, parentUrl]) => {
-    const resolution = call();
-    // What it finds is loaded next. What it misses may appear.
-    const importer = urlToPath(parentUrl as string | undefined) ?? fileIn('.');
-    Promise.resolve(resolution).catch(() => addResolution(add, importer, String(specifier)));
-    return resolution;
+  let tracesThread = false;
+  const traceThread = (): void => {
+    if (!tracesThread) ['resolve', 'resolveSync'].forEach(trace);
+    tracesThread = true;
+  };
+  if (process.versions.pnp !== undefined) traceThread();
+  before(prototype, 'register', traceThread);
+}
+
+/** Only the first hooks start a thread, and the tracer would not hear of the others. */
+export function traceRegistering(): void {
+  around(Object.getPrototypeOf(esmLoader()) as object, 'register', (call, [specifier]) => {
+    if (specifier !== MOCK_HOOKS) startsUnseenCode('loader hooks');
+    return unseen(call);
   });
 }
 
@@ -117,7 +146,7 @@ function addPreloads(): void {
   const flags = [...process.execArgv, ...(process.env.NODE_OPTIONS ?? '').split(' ')];
   const { values } = parseArgs({ args: flags, options: PRELOAD_FLAGS, strict: false });
   const required = Object.keys(loader._cache).filter((file) => file !== __filename);
-  required.forEach(addCode);
+  for (const file of required) addCode(file, 'require');
   if (values.import) esmLoader().loadCache.forEach((_, url) => addCodeAt(url));
 
   const envFiles = [values['env-file'], values['env-file-if-exists']].flat();
@@ -132,5 +161,5 @@ export function traceLoaders(): void {
   traceImports();
   around(Module, '_resolveFilename', traceRequire);
   before(Module, '_load', (request) => traceBuiltin(String(request)));
-  before(Module.prototype, 'load', (file) => addCode(String(file)));
+  before(Module.prototype, 'load', (file) => addCode(String(file), 'require'));
 }
