@@ -78,6 +78,56 @@ const LtrNode *node_prologue_end(const LtrNode *body)
     return last;
 }
 
+const LtrNode *node_first_statement(const LtrNode *program, uint32_t *offset)
+{
+    const LtrNode *prologue = node_prologue_end(program);
+    const LtrNode *first = prologue != NULL ? prologue->next : program->first;
+    /* The rest of a shebang's line is a comment. */
+    *offset = first != NULL ? first->start : 0;
+    if (node_is(prologue, LTR_NODE_EXPRESSION_STATEMENT))
+        *offset = prologue->end;
+    return first;
+}
+
+static bool is_destructured(const LtrNode *value)
+{
+    const LtrNode *target = value->parent->first;
+    return target != value &&
+           (target->kind == LTR_NODE_OBJECT_PATTERN || target->kind == LTR_NODE_ARRAY_PATTERN);
+}
+
+bool node_may_be_quoted(const LtrNode *node)
+{
+    for (;; node = node->parent) {
+        switch (node->parent->kind) {
+        case LTR_NODE_CALL:
+        case LTR_NODE_NEW:
+            return node->role == LTR_ROLE_CALLEE;
+        case LTR_NODE_SPREAD:
+            return node->parent->parent->kind != LTR_NODE_OBJECT;
+        case LTR_NODE_LOOP:
+            return node->role == LTR_ROLE_RIGHT;
+        case LTR_NODE_YIELD:
+            return node != node->parent->first->next;
+        case LTR_NODE_DECLARATOR:
+        case LTR_NODE_ASSIGNMENT:
+            return is_destructured(node);
+        case LTR_NODE_PARENTHESES:
+        case LTR_NODE_MEMBER:
+        case LTR_NODE_SUBSCRIPT:
+        case LTR_NODE_UNARY:
+        case LTR_NODE_BINARY:
+        case LTR_NODE_SEQUENCE:
+        case LTR_NODE_ARRAY:
+        case LTR_NODE_SUBSTITUTION:
+        case LTR_NODE_TEMPLATE:
+            break;
+        default:
+            return false;
+        }
+    }
+}
+
 const LtrNode *node_else(const LtrNode *if_statement)
 {
     const LtrNode *clause = node_child(if_statement, LTR_ROLE_ALTERNATIVE);

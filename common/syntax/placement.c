@@ -169,53 +169,13 @@ static void visit_class(Placer *placer, const LtrNode *node)
     placer->unit = outer;
 }
 
-static bool is_destructured(const LtrNode *value)
-{
-    const LtrNode *target = value->parent->first;
-    return target != value &&
-           (target->kind == LTR_NODE_OBJECT_PATTERN || target->kind == LTR_NODE_ARRAY_PATTERN);
-}
-
-/* Whether V8 may quote this expression in an error, as in "(a || b).c is not a function". */
-static bool may_be_quoted(const LtrNode *node)
-{
-    for (;; node = node->parent) {
-        switch (node->parent->kind) {
-        case LTR_NODE_CALL:
-        case LTR_NODE_NEW:
-            return node->role == LTR_ROLE_CALLEE;
-        case LTR_NODE_SPREAD:
-            return node->parent->parent->kind != LTR_NODE_OBJECT;
-        case LTR_NODE_LOOP:
-            return node->role == LTR_ROLE_RIGHT;
-        case LTR_NODE_YIELD:
-            return node != node->parent->first->next;
-        case LTR_NODE_DECLARATOR:
-        case LTR_NODE_ASSIGNMENT:
-            return is_destructured(node);
-        case LTR_NODE_PARENTHESES:
-        case LTR_NODE_MEMBER:
-        case LTR_NODE_SUBSCRIPT:
-        case LTR_NODE_UNARY:
-        case LTR_NODE_BINARY:
-        case LTR_NODE_SEQUENCE:
-        case LTR_NODE_ARRAY:
-        case LTR_NODE_SUBSTITUTION:
-        case LTR_NODE_TEMPLATE:
-            break;
-        default:
-            return false;
-        }
-    }
-}
-
 /* Gives a probe of its own to a child that may be passed over. */
 static void visit_part(Placer *placer, const LtrNode *node, const LtrNode *child)
 {
     bool ternary_arm = node->kind == LTR_NODE_TERNARY &&
                        (child->role == LTR_ROLE_CONSEQUENCE || child->role == LTR_ROLE_ALTERNATIVE);
     bool logical_arm = child->role == LTR_ROLE_RIGHT && node_is_logical(placer->tree, node) &&
-                       !may_be_quoted(node);
+                       !node_may_be_quoted(node);
     if (ternary_arm || logical_arm)
         visit_arm(placer, child);
     else if (node->kind == LTR_NODE_DEFAULT && child->role == LTR_ROLE_RIGHT)
@@ -284,12 +244,8 @@ static void visit_statements(Placer *placer, const LtrNode *first, bool probed)
 static void visit_program(Placer *placer, const LtrNode *program)
 {
     enter_body(placer, enter_unit(placer, program), 0);
-    const LtrNode *prologue = node_prologue_end(program);
-    const LtrNode *first = prologue != NULL ? prologue->next : program->first;
-    /* The rest of a shebang's line is a comment. */
-    uint32_t offset = first != NULL ? first->start : 0;
-    if (node_is(prologue, LTR_NODE_EXPRESSION_STATEMENT))
-        offset = prologue->end;
+    uint32_t offset = 0;
+    const LtrNode *first = node_first_statement(program, &offset);
     insert(placer, offset, "@;var " LTR_PROBES_NAME "=&;#;", NULL);
     visit_statements(placer, first, true);
 }

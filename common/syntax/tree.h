@@ -14,6 +14,8 @@ typedef enum {
     LTR_NODE_SHEBANG,
     LTR_NODE_PROGRAM,
     LTR_NODE_IDENTIFIER,
+    LTR_NODE_SHORTHAND, /* The `a` of `{ a }`. */
+    LTR_NODE_THIS,
     LTR_NODE_PRIVATE_NAME,
     LTR_NODE_STRING,
     LTR_NODE_REGEX,
@@ -39,6 +41,7 @@ typedef enum {
     LTR_NODE_TERNARY,
     LTR_NODE_SEQUENCE,
     LTR_NODE_ASSIGNMENT,
+    LTR_NODE_AWAIT,
     LTR_NODE_YIELD,
     LTR_NODE_FUNCTION,
     LTR_NODE_FUNCTION_DECLARATION,
@@ -58,6 +61,7 @@ typedef enum {
     LTR_NODE_CASE,
     LTR_NODE_LOOP,
     LTR_NODE_TRY,
+    LTR_NODE_CATCH,
     LTR_NODE_WITH,
     LTR_NODE_LABELED,
     LTR_NODE_IMPORT,
@@ -148,6 +152,12 @@ bool node_is_logical(const LtrSyntaxTree *tree, const LtrNode *node);
 /* The last of what must open a program or a function's block: the shebang or the brace, then
  * directives such as 'use strict'. NULL if there is none. */
 const LtrNode *node_prologue_end(const LtrNode *body);
+
+/* A program's first statement after that, or NULL; and where code can be put before it. */
+const LtrNode *node_first_statement(const LtrNode *program, uint32_t *offset);
+
+/* Whether V8 may quote this expression in an error, as in "(a || b).c is not a function". */
+bool node_may_be_quoted(const LtrNode *node);
 
 /* The statement after `else`, or NULL. */
 const LtrNode *node_else(const LtrNode *if_statement);

@@ -3,10 +3,13 @@
 #include "workers/native/engine.h"
 #include "workers/native/fork.h"
 #include "workers/native/pages.h"
+#include "workers/native/window.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <node_api.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -194,6 +197,29 @@ static napi_value js_touch_pages(napi_env env, napi_callback_info call)
     return NULL;
 }
 
+static napi_value js_map_window(napi_env env, napi_callback_info call)
+{
+    static bool is_lent;
+    char path[PATH_MAX] = "";
+    napi_get_value_string_utf8(env, argument(env, call, 0), path, sizeof path, NULL);
+    size_t size = (size_t)integer_argument(env, call, 2);
+    void *window = window_move(path, integer_argument(env, call, 1), size);
+    if (window == NULL) {
+        perror(path);
+        _exit(EXIT_FAILURE);
+    }
+    napi_value memory = NULL;
+    if (!is_lent)
+        napi_create_external_arraybuffer(env, window, size, NULL, NULL, &memory);
+    is_lent = true;
+    return memory;
+}
+
+static napi_value js_proxy_target(napi_env env, napi_callback_info call)
+{
+    return engine_proxy_target(argument(env, call, 0));
+}
+
 static napi_value js_pid(napi_env env, napi_callback_info call)
 {
     return integer(env, getpid());
@@ -222,6 +248,8 @@ NAPI_MODULE_INIT()
         {.utf8name = "awaitEvent", .method = js_await_event},
         {.utf8name = "reap", .method = js_reap},
         {.utf8name = "touchPages", .method = js_touch_pages},
+        {.utf8name = "mapWindow", .method = js_map_window},
+        {.utf8name = "proxyTarget", .method = js_proxy_target},
         {.utf8name = "pid", .method = js_pid},
         {.utf8name = "exit", .method = js_exit},
     };

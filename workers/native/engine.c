@@ -215,3 +215,11 @@ void engine_collect_garbage(void)
 {
     call_method("_ZN2v87Isolate21LowMemoryNotificationEv", current_isolate());
 }
+
+napi_value engine_proxy_target(napi_value proxy)
+{
+    static napi_value (*get_target)(napi_value);
+    if (get_target == NULL)
+        get_target = dlsym(RTLD_DEFAULT, "_ZN2v85Proxy9GetTargetEv");
+    return get_target != NULL ? get_target(proxy) : NULL;
+}

@@ -19,3 +19,6 @@ void engine_unlock(void);
 bool engine_repair(napi_env env);
 
 void engine_collect_garbage(void);
+
+/* What is behind a proxy, which no trap is asked for. NULL if this Node does not tell. */
+napi_value engine_proxy_target(napi_value proxy);

@@ -8,6 +8,7 @@ import { serveForks } from './forkServer';
 import { log } from './log';
 import { native } from './native';
 import { installProbes, registerModule, setPatch, takeHits, withoutProbes } from './probes';
+import { Recorder } from './recording/recorder';
 import { refuseStem, watchStart } from './stem';
 import { InputSet } from './trace/inputSet';
 import { isInPackage, setOwnFiles } from './trace/paths';
@@ -51,6 +52,7 @@ export class RunningJob implements Job {
   readonly #canFork?: () => boolean;
   readonly #compileLazily?: () => void;
   readonly #clock?: ClockWatch;
+  readonly #recorder?: Recorder;
   readonly #inputs = new InputSet();
   readonly #writes = new Set<string>();
   readonly #effects = new Set<wire.Effect>();
@@ -74,6 +76,7 @@ export class RunningJob implements Job {
     this.#canFork = request.stem && watchStart();
     this.#compileLazily = request.stem && compileEagerly();
     if (request.early) this.#clock = new ClockWatch(() => send({ type: 'clock' }));
+    if (request.recording) this.#recorder = new Recorder(request.recording);
     setOwnFiles();
     setObserver({
       read: (input) => this.#read(input),
@@ -86,12 +89,14 @@ export class RunningJob implements Job {
     send({ type: 'ask', question, aside });
     const reply = this.#await('reply');
     registerModule(reply);
+    this.#recorder?.addModule(reply);
     return reply;
   }
 
   installProbes(global: object): void {
     installProbes(global);
     this.#clock?.add(global);
+    this.#recorder?.addGlobal(global);
   }
 
   branch(): void {
@@ -125,6 +130,7 @@ export class RunningJob implements Job {
     tests.forEach((_, index) => this.#unended.add(index));
     this.#sendInputs();
     send({ type: 'collected', tests });
+    this.#recorder?.turnTo(this.#running.at(-1));
     if (!this.#filtered) return undefined;
     const { tests: selected, patches } = this.#await('select');
     this.#clock?.end();
@@ -141,6 +147,7 @@ export class RunningJob implements Job {
     this.#shareOutHits();
     if (this.#running.includes(test)) return;
     this.#running.push(test);
+    this.#recorder?.turnTo(test);
     send({ type: 'test.began', test });
   }
 
@@ -149,6 +156,7 @@ export class RunningJob implements Job {
     if (position >= 0) {
       this.#shareOutHits();
       this.#running.splice(position, 1);
+      this.#recorder?.turnTo(this.#running.at(-1));
     }
     this.#unended.delete(result.test);
     send({ ...result, errors: this.#shorten(result.errors), type: 'test.ended' });
@@ -156,7 +164,8 @@ export class RunningJob implements Job {
 
   print({ level, text }: wire.Output, test = this.#running.at(-1) ?? NO_TEST): void {
     if (this.#outputLeft <= 0) return;
-    send({ type: 'printed', test, output: { level, text: text.slice(0, this.#outputLeft) } });
+    const output = { level, text: text.slice(0, this.#outputLeft) };
+    send({ type: 'printed', test, output, step: this.#recorder?.step });
     this.#outputLeft -= text.length + OUTPUT_OVERHEAD;
     if (this.#outputLeft > 0) return;
     const notice = `This test file printed more than ${OUTPUT_LIMIT_MB} MB. The rest was cut.`;

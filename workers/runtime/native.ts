@@ -28,6 +28,13 @@ interface Native {
   reap(): [pid: number, status: number] | undefined;
   /** Copies the pages shared with the zygote, until a frame comes. */
   touchPages(): void;
+  /**
+   * Maps that part of a file. The first call returns the memory, and later ones move it on, with the
+   * same size. It ends the process if it fails.
+   */
+  mapWindow(path: string, offset: number, size: number): ArrayBuffer | undefined;
+  /** Null if the proxy is revoked. */
+  proxyTarget(proxy: object): object | null | undefined;
   pid(): number;
   /** Leaves at once, without Node's teardown. */
   exit(code: number): never;

@@ -42,7 +42,7 @@ const Flags = Uint8ClampedArray;
 const Memory = ArrayBuffer;
 const OwnFunction = Function;
 
-function detach<Self, Args extends unknown[], Result>(
+export function detach<Self, Args extends unknown[], Result>(
   method: (this: Self, ...args: Args) => Result,
 ): (self: Self, ...args: Args) => Result {
   return (self, ...args) => apply(method, self, args);
@@ -76,11 +76,16 @@ function blockWithRoom(count: number): Block {
   return block;
 }
 
+/** The module must have probes. */
+export function moduleId({ code }: wire.Module): string {
+  const start = find(code, OPEN + MARK, 0) + OPEN.length + MARK.length;
+  return slice(code, start, start + ID_LENGTH);
+}
+
 /** Call it before the reply's code runs. All evaluations of a module share one set of flags. */
 export function registerModule({ module, digest, probeCount: count }: Reply): void {
   if (module === undefined || digest === undefined || !count) return;
-  const start = find(module.code, OPEN + MARK, 0) + OPEN.length + MARK.length;
-  const id = slice(module.code, start, start + ID_LENGTH);
+  const id = moduleId(module);
   if (modules[id] !== undefined) return;
   const block = blockWithRoom(count);
   const flags = new Flags(block.buffer, block.used, count);
@@ -97,6 +102,11 @@ function flagsOf(id: string): Uint8ClampedArray {
 
 /** By text probe, for the hooks of common/syntax/patches.h. */
 flagsOf.patches = Object.create(null) as Record<number, string>;
+
+/** Gives the probes of common/syntax/steps.h their module's scope. */
+export function setStepBinder(steps: (id: string) => object): void {
+  defineProperty(flagsOf, 'steps', { value: steps });
+}
 
 export function setPatch({ probe, code }: wire.Patch): void {
   flagsOf.patches[probe] = code;
