@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c report/*.c shell/*.c verify/*.c view/*.c ../mcp/*.c ../rpc/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c report/*.c shell/*.c verify/*.c timeline/*.c view/*.c ../dap/*.c ../mcp/*.c ../rpc/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(ltrctl-core STATIC ${sources})
 target_link_libraries(ltrctl-core PUBLIC common)

@@ -24,7 +24,9 @@ typedef enum {
     LTR_FLAGS_REPORT = 1 << 14,
     LTR_FLAGS_INIT = 1 << 15,
     LTR_FLAGS_DOCTOR = 1 << 16,
-    LTR_ANYWHERE = 1 << 17, /* No flags: the command needs no workspace. */
+    LTR_FLAGS_NAME = 1 << 17,
+    LTR_FLAGS_TIMELINE = 1 << 18,
+    LTR_ANYWHERE = 1 << 19, /* No flags: the command needs no workspace. */
 } LtrFlagGroup;
 
 typedef struct {
@@ -78,6 +80,8 @@ typedef struct {
     gboolean check;
     gboolean github;
     char *lcov, *junit, *html, *markdown;
+    gboolean full;
+    char *file, *steps;
 } LtrOptions;
 
 /* `argv` starts with the program and ends with NULL. Every mistake is an LTR_ERROR_USAGE. */

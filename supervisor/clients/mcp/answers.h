@@ -7,6 +7,8 @@
 #define LTR_MCP_WAIT_MS 50000
 #define LTR_MCP_FAILURES 5
 #define LTR_MCP_FILES 20
+#define LTR_MCP_STORY_ROWS 60
+#define LTR_MCP_VALUES 10
 
 typedef bool LtrToolFunction(LtrCall *call, LtrScreen *out, GError **error);
 
@@ -19,3 +21,6 @@ LtrStatus *answer_settle(LtrCall *call, LtrScreen *out, GError **error);
 
 /* reach.c */
 LtrToolFunction answer_why, answer_affected, answer_coverage, answer_uncovered_changes;
+
+/* recorded.c */
+LtrToolFunction answer_timeline, answer_inspect;

@@ -124,11 +124,6 @@ LtrScope *call_scope(const LtrCall *call, const char *name)
 {
     const LtrCli *cli = call->session->cli;
     LtrScope *scope = wire_copy(LTR_SCOPE(.cwd = cli->root, .project = cli->options->project));
-    if (call_string(call, name) != NULL)
-        g_ptr_array_add(scope->targets, g_strdup(call_string(call, name)));
-    json_object *list = json_member(call_arguments(call), name, json_type_array);
-    for (size_t i = 0; list != NULL && i < json_object_array_length(list); i++)
-        g_ptr_array_add(scope->targets,
-                        g_strdup(json_object_get_string(json_object_array_get_idx(list, i))));
+    rpc_collect_strings(json_object_object_get(call_arguments(call), name), scope->targets);
     return scope;
 }

@@ -104,6 +104,31 @@ static const Tool TOOLS[] = {
                 .description = "A git ref: count all changes since the merge base with it. By "
                                "default, the uncommitted edits."),
       &FILES, &TIMEOUT}},
+    {"timeline",
+     answer_timeline,
+     false,
+     "Reruns a test and tells what it did: each line that ran, with its variables' values and its "
+     "console output, up to the failure. Use it in place of adding logs when a failure is unclear.",
+     {PARAMETER("target", .type = json_type_string,
+                .description = "FILE:LINE of the test. For a whole file, its first failing test.",
+                .required = true),
+      &NAME,
+      PARAMETER("file", .type = json_type_string,
+                .description = "Only the steps in this file or folder."),
+      PARAMETER("steps", .type = json_type_string, .description = "Only these steps: FROM-TO."),
+      PARAMETER("limit", .type = json_type_int,
+                .description = "The most rows; the rest is folded." DEFAULT(LTR_MCP_STORY_ROWS))}},
+    {"inspect",
+     answer_inspect,
+     false,
+     "The values of an expression each time a test reaches a line, before that line runs. It "
+     "reruns the tests that cover the line, and edits nothing.",
+     {PARAMETER("target", .type = json_type_string, .description = "PATH:LINE.", .required = true),
+      PARAMETER("expression", .type = json_type_string,
+                .description = "JavaScript, in the scope of that line.", .required = true),
+      &NAME,
+      PARAMETER("limit", .type = json_type_int,
+                .description = "The most tests, and values of each." DEFAULT(LTR_MCP_VALUES))}},
 };
 
 static const Tool *find_tool(const char *name)

@@ -43,6 +43,15 @@ json_object *rpc_strings(const char *const *texts)
     return array;
 }
 
+void rpc_collect_strings(json_object *value, GPtrArray *texts)
+{
+    if (json_object_is_type(value, json_type_string))
+        g_ptr_array_add(texts, g_strdup(json_object_get_string(value)));
+    bool is_list = json_object_is_type(value, json_type_array);
+    for (size_t i = 0; is_list && i < json_object_array_length(value); i++)
+        rpc_collect_strings(json_object_array_get_idx(value, i), texts);
+}
+
 static void send_message(const LtrRpc *rpc, json_object *message)
 {
     json_object_object_add(message, "jsonrpc", rpc_string("2.0"));

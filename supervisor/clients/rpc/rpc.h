@@ -68,3 +68,6 @@ json_object *rpc_string(const char *text);
 
 /* An array of these strings, which end with NULL. */
 json_object *rpc_strings(const char *const *texts);
+
+/* Appends copies of a string, or of the strings in an array. */
+void rpc_collect_strings(json_object *value, GPtrArray *texts);

@@ -201,6 +201,11 @@ void screen_json(LtrScreen *screen, const void *record)
     screen_end_line(screen);
 }
 
+void screen_json_part(LtrScreen *screen, const char *json)
+{
+    g_string_append(screen->pending, json);
+}
+
 void screen_set_live(LtrScreen *screen, const LtrSpan *spans)
 {
     g_string_truncate(screen->live, 0);

@@ -65,6 +65,9 @@ void screen_gap(LtrScreen *screen);
 /* A record, as a line of JSON. */
 void screen_json(LtrScreen *screen, const void *record);
 
+/* A piece of a line of JSON, as it is. */
+void screen_json_part(LtrScreen *screen, const char *json);
+
 /* A part of the live line. A list of them ends with a NULL text. */
 typedef struct {
     LtrStyle style;

@@ -1,25 +1,10 @@
 // `ltrctl mcp`, through the official client.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { createRequire } from 'node:module';
 import { test } from 'node:test';
-import { cleanEnvironment, ltrctlPath } from '../../../support/environment.mjs';
+import { ltrctlPath } from '../../../support/environment.mjs';
 import { createProject, vitest } from '../../../support/project.mjs';
-import { installToolbox } from '../../../support/toolbox.mjs';
-
-const require = createRequire(`${await installToolbox('mcp')}/`);
-const { Client } = require('@modelcontextprotocol/client');
-const { StdioClientTransport } = require('@modelcontextprotocol/client/stdio');
-
-async function connect(t, project, mode) {
-  const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode } });
-  const env = cleanEnvironment({ LTR_E2E_PROJECT: project.outside });
-  await client.connect(
-    new StdioClientTransport({ command: ltrctlPath, args: ['mcp'], cwd: project.root, env }),
-  );
-  t.after(() => client.close());
-  return client;
-}
+import { connect } from './client.mjs';
 
 const FILES = {
   '.gitignore': 'node_modules',
@@ -55,7 +40,7 @@ test('an agent edits, and asks', async (t) => {
   let since;
 
   await t.test('listing the tools starts nothing', async () => {
-    assert.equal((await client.listTools()).tools.length, 8);
+    assert.equal((await client.listTools()).tools.length, 10);
     assert.match(client.getInstructions(), /call `status`/);
     assert.equal(project.exists('.livetest'), false);
   });

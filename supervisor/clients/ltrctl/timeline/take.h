@@ -1,0 +1,8 @@
+/* Has the service record a test, in this process's environment. */
+#pragma once
+
+#include "common/recording/recording.h"
+#include "supervisor/clients/ltrctl/cli.h"
+
+/* Starts a private supervisor if none runs. */
+LtrRecording *take_recording(const LtrCli *cli, LtrScope *scope, GError **error);
