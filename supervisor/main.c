@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "common/paths.h"
 #include "common/state_folder.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/loop/keeper.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/service/service.h"
@@ -18,17 +19,16 @@ enum { FIRST_CLIENT_FD = 3, MOST_DESCRIPTORS = 8192 };
 typedef struct {
     const char *root;
     const char *config_file;
-    const char *guest; /* What its socket is named after. */
+    const char *guest;   /* What its socket is named after. */
+    const char *overlay; /* Makes it a guest for unsaved text, which has no socket. */
 } Options;
 
 static bool parse_options(int argc, char **argv, Options *options, GError **error)
 {
     static const struct option KNOWN[] = {
-        {"root", required_argument, NULL, 'r'},
-        {"config", required_argument, NULL, 'c'},
-        {"guest", required_argument, NULL, 'g'},
-        {"log-level", required_argument, NULL, 'l'},
-        {0},
+        {"root", required_argument, NULL, 'r'},      {"config", required_argument, NULL, 'c'},
+        {"guest", required_argument, NULL, 'g'},     {"overlay", required_argument, NULL, 'o'},
+        {"log-level", required_argument, NULL, 'l'}, {0},
     };
     bool valid = true;
     for (int letter; (letter = getopt_long(argc, argv, "", KNOWN, NULL)) != -1;) {
@@ -38,6 +38,8 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
             options->config_file = optarg;
         else if (letter == 'g')
             options->guest = optarg;
+        else if (letter == 'o')
+            options->overlay = optarg;
         else if (letter != 'l')
             valid = false;
         else if (!log_set_level(optarg, error))
@@ -51,12 +53,14 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
 static bool supervise(const Options *options, GError **error)
 {
     const char *root = options->root;
-    bool guest = options->guest != NULL;
-    g_autofree char *socket_path = path_socket(guest ? options->guest : root, error);
+    bool listens = options->overlay == NULL;
+    bool guest = options->guest != NULL || !listens;
+    g_autofree char *socket_path =
+        listens ? path_socket(guest ? options->guest : root, error) : NULL;
     const char *daemon_file = guest ? NULL : LTR_STATE_FOLDER "/daemon.json";
     const char *leftovers[] = {socket_path, daemon_file, LTR_STATE_FOLDER "/" LTR_STATE_DRAFT,
                                LTR_STATE_FOLDER "/" LTR_STORE_DRAFT, NULL};
-    if (socket_path == NULL || (!guest && !state_files_lock(root, error)))
+    if ((listens && socket_path == NULL) || (!guest && !state_files_lock(root, error)))
         return false;
     if (chdir(root) != 0)
         return error_errno(error, "cannot enter %s", root);
@@ -75,6 +79,8 @@ static bool supervise(const Options *options, GError **error)
                                       socket_path, guest, error);
     if (service == NULL)
         return false;
+    if (options->overlay != NULL)
+        service->context.overlay = overlay_new(&service->context, options->overlay);
     server_add_client(service->context.server, FIRST_CLIENT_FD);
     service_run(service);
     if (!guest)

@@ -290,9 +290,16 @@ static LtrDigest runners_digest(const LtrConfig *config)
     return all;
 }
 
+char *disk_content_path(const LtrDisk *disk, const char *path)
+{
+    const char *draft = g_hash_table_lookup(disk->drafts, path);
+    return draft != NULL ? g_strdup(draft) : path_absolute(disk->root, path);
+}
+
 static LtrDigest path_digest(LtrDisk *disk, LtrInputKind kind, const char *path)
 {
-    g_autofree char *absolute = path_absolute(disk->root, path);
+    g_autofree char *absolute = kind == LTR_INPUT_KIND_FILE ? disk_content_path(disk, path)
+                                                            : path_absolute(disk->root, path);
     switch (kind) {
     case LTR_INPUT_KIND_FILE:
         return file_digest(disk, path, absolute);
@@ -372,6 +379,7 @@ LtrDisk *disk_new(const char *root, const LtrConfig *config, LtrStore *store, co
         .tree = tree,
         .env = g_strdupv(env),
         .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, listing_free),
+        .drafts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     return disk;
 }
@@ -387,6 +395,7 @@ void disk_free(LtrDisk *disk)
 {
     g_strfreev(disk->env);
     g_hash_table_unref(disk->listings);
+    g_hash_table_unref(disk->drafts);
     place_free(disk->world.place);
     g_free(disk);
 }

@@ -16,6 +16,7 @@ typedef struct {
     const LtrTree *tree;
     char **env;
     GHashTable *listings;
+    GHashTable *drafts; /* A path -> the file with the unsaved text that counts in its place. */
 } LtrDisk;
 
 /* It borrows all but `env`. */
@@ -25,6 +26,9 @@ void disk_free(LtrDisk *disk);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrDisk, disk_free)
 
 void disk_set_env(LtrDisk *disk, char **env);
+
+/* The absolute path of the file that has its content. */
+char *disk_content_path(const LtrDisk *disk, const char *path);
 
 /* The digest of an `env` input in another environment than the present one. */
 LtrDigest disk_env_digest(const LtrDisk *disk, char **env, const char *key);

@@ -4,6 +4,7 @@
 #include "supervisor/batch/ahead.h"
 #include "supervisor/batch/rebase.h"
 #include "supervisor/batch/thresholds.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/plan/reasons.h"
 #include "supervisor/server/server.h"
 #include "supervisor/store/record.h"
@@ -137,6 +138,8 @@ static Step next_step(LtrRound *batch, LtrTask *task)
     LtrLedger *ledger = batch->context->ledger;
     LtrCrew *crew = roster_crew(batch->roster, task->file->project);
     task->left_stale |= crew->stopped && batch->request == NULL;
+    if (!overlay_admits(batch->context->overlay, crew, task->file))
+        return STEP_NONE;
     if (task->job != NULL || task->given_up || task->left_stale || task->partial != NULL ||
         crew->errored || crew_setup_failed(crew))
         return STEP_NONE;
@@ -270,9 +273,19 @@ static bool get_coverage_rules(const LtrRound *batch, LtrCrew *crew)
     return !wanted || crew->host == NULL || crew_cover(crew, batch->since_tick);
 }
 
+/* They are stale at once, while the files that the save is about still wait for its transform. */
+static void hold_back_opaque(GPtrArray *waiting)
+{
+    for (guint i = waiting->len; i-- > 0;)
+        if (((const LtrTask *)waiting->pdata[i])->plan.urgency == LTR_URGENCY_OPAQUE)
+            g_ptr_array_remove_index_fast(waiting, i);
+}
+
 static bool plan_and_start(LtrRound *batch)
 {
-    if (!prepare_projects(batch))
+    /* Unsaved text is for test files alone: it must start no command, and no global setup. */
+    bool tests_only = batch->context->overlay != NULL;
+    if (!tests_only && !prepare_projects(batch))
         return false;
     bool listed = batch_list(batch);
     bool settled = listed;
@@ -294,12 +307,14 @@ static bool plan_and_start(LtrRound *batch)
         else if (task != NULL)
             plan_clear(&task->plan);
     }
+    bool done = settled && waiting->len == 0;
+    if (batch->request == NULL && !settled)
+        hold_back_opaque(waiting);
     if (settled || waiting->len > 0)
         batch_announce(batch, waiting);
-    bool done = settled && waiting->len == 0;
     batch_start_jobs(batch, waiting);
     ahead_prepare(batch, waiting);
-    if (done)
+    if (done && !tests_only)
         EACH (LtrCrew, crew, batch->roster->crews)
             if (batch_involves(batch, crew))
                 done &= get_coverage_rules(batch, crew) && recheck_setup(batch, crew) &&

@@ -5,6 +5,7 @@
 #include "common/store/view.h"
 #include "supervisor/batch/relay.h"
 #include "supervisor/pool/outcome.h"
+#include "supervisor/store/record.h"
 
 /* For fewer, getting the zygote ready takes longer than it saves. */
 enum { FILES_WORTH_LEARNING = 8 };
@@ -43,11 +44,16 @@ static int free_slot(const LtrRound *batch, const LtrCrew *crew, int most)
     return chosen;
 }
 
+static bool may_run_provisionally(const LtrRound *batch, const LtrTask *task)
+{
+    return batch->request == NULL && batch->context->overlay == NULL &&
+           !task->file->history->order_matters && task->provisional_ids == NULL &&
+           batch->timing->first_failure_ms == 0;
+}
+
 static bool wants_provisional_run(const LtrRound *batch, const LtrTask *task)
 {
-    return batch->request == NULL && task->plan.provisional &&
-           !task->file->history->order_matters && task->provisional_ids == NULL &&
-           task->runs == 0 && batch->timing->first_failure_ms == 0 &&
+    return may_run_provisionally(batch, task) && task->plan.provisional && task->runs == 0 &&
            batch->provisional_runs < MAX(batch->concurrency / 2, 1);
 }
 
@@ -55,6 +61,7 @@ static const char *why_no_faster(const LtrRound *batch, const LtrWork *job)
 {
     switch (job->worker->rung) {
     case LTR_RUNG_PATCH:
+        return NULL;
     case LTR_RUNG_SPAWN:
         return job->worker->fallback;
     case LTR_RUNG_PARKED:
@@ -107,13 +114,18 @@ void batch_start_job(LtrRound *batch, LtrTask *task, LtrWork *job, LtrWorker *wo
     plan_clear(&task->plan);
 }
 
+/* The first jobs of a save keep the CPUs to themselves. */
+static bool is_hurried(const LtrRound *batch)
+{
+    return batch->request == NULL && batch->changed->len > 0 && batch->timing->time->start_ms == 0;
+}
+
 static LtrWish wish_for(const LtrRound *batch, const LtrTask *task, guint waiting)
 {
     const LtrRun *request = batch->request;
     const LtrVerdict *verdict = fresh_verdict(batch->context->ledger, task->file);
     bool fails_again = verdict->freshness == LTR_FRESH && view_is_red(verdict->result->file);
-    /* The first jobs of a save keep the CPUs to themselves. */
-    bool hurried = request == NULL && batch->changed->len > 0 && batch->timing->time->start_ms == 0;
+    bool hurried = is_hurried(batch);
     return (LtrWish){
         .crew = roster_crew(batch->roster, task->file->project),
         .file = task->file,
@@ -144,10 +156,8 @@ static void find_worker(LtrRound *batch, LtrTask *task, LtrNursery *nursery, con
 static void start_patched_job(LtrRound *batch)
 {
     LtrTask *task = g_hash_table_lookup(batch->tasks, parking_patchable_file(batch->parking));
-    if (batch->request != NULL || task == NULL || task->plan.file == NULL ||
-        task->plan.file->tests->len == 0 || task->provisional_ids != NULL ||
-        task->file->history->order_matters || batch->timing->first_failure_ms > 0 ||
-        batch->jobs->len >= (guint)batch->concurrency)
+    if (task == NULL || task->plan.file == NULL || task->plan.file->tests->len == 0 ||
+        !may_run_provisionally(batch, task) || batch->jobs->len >= (guint)batch->concurrency)
         return;
     /* It has the first slot's number, without holding that slot. */
     LtrCrew *crew = roster_crew(batch->roster, task->file->project);
@@ -168,6 +178,13 @@ static guint count_alike(const GPtrArray *waiting, guint from, guint most)
             g_str_equal(file->project, first->project) && g_str_equal(file->group, first->group);
     }
     return count;
+}
+
+/* An opaque file runs at every save, and its processes would slow the way to the first verdict. */
+static bool yields_to_first_jobs(const LtrRound *batch, const LtrTask *task)
+{
+    return task->plan.urgency == LTR_URGENCY_OPAQUE && is_hurried(batch) && batch->jobs->len > 0 &&
+           batch->timing->first_failure_ms == 0;
 }
 
 void batch_start_jobs(LtrRound *batch, GPtrArray *waiting)
@@ -191,7 +208,7 @@ void batch_start_jobs(LtrRound *batch, GPtrArray *waiting)
         LtrTask *task = waiting->pdata[i];
         const LtrTestFile *file = task->file;
         LtrCrew *crew = roster_crew(batch->roster, file->project);
-        if (relay_holds_back(batch, crew, file, waiting))
+        if (relay_holds_back(batch, crew, file, waiting) || yields_to_first_jobs(batch, task))
             continue;
         int most = MIN(crew_most_jobs(crew, file->group), batch->concurrency);
         bool has_room = taken < budget && crew->jobs < most;
@@ -262,8 +279,10 @@ static void end_job(LtrRound *batch, LtrWork *job)
     if (task->needs_fresh_start)
         return;
     /* Such a file would raise a false alarm at every save. */
-    if (stored && task->failed_alone && !view_is_red(job->result))
+    if (stored && task->failed_alone && !view_is_red(job->result)) {
         task->file->history->order_matters = true;
+        record_history(batch->context->ledger, task->file);
+    }
     task->runs++;
     batch->snapshots_written += job->result->snapshots->written;
     job->crew->restarts = 0;

@@ -13,6 +13,7 @@ typedef struct LtrWatcher LtrWatcher;
 typedef struct LtrServer LtrServer;
 typedef struct LtrMeasuring LtrMeasuring;
 typedef struct LtrOutlineCache LtrOutlineCache;
+typedef struct LtrOverlay LtrOverlay;
 
 typedef struct {
     const char *root;
@@ -29,6 +30,7 @@ typedef struct {
     LtrServer *server;
     LtrOutlineCache *outlines;
     LtrMeasuring *measuring;
+    LtrOverlay *overlay;  /* Only in a guest for unsaved text. */
     GHashTable *children; /* Pid -> LtrChild */
     bool serving;         /* It keeps the results up to date, so it pays to get ready for a save. */
 } LtrContext;

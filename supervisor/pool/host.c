@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/paths.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/pool/answers.h"
 #include "supervisor/pool/failures.h"
 #include "supervisor/server/server.h"
@@ -253,8 +254,9 @@ LtrHost *host_start(LtrContext *context, const LtrLaunch *launch, GError **error
     process->child->on_message = on_message;
     process->child->data = host;
     g_autofree char *cache = node_cache_folder(context, launch);
-    host_request(host, LTR_LOAD(.root = context->root, .args = launch->args,
-                                .starter = launch->starter, .cache_dir = cache));
+    host_request(host,
+                 LTR_LOAD(.root = context->root, .args = launch->args, .starter = launch->starter,
+                          .cache_dir = cache, .overlay = overlay_prefix(context->overlay)));
     return host;
 }
 

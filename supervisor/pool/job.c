@@ -1,6 +1,7 @@
 #include "supervisor/pool/job.h"
 
 #include "common/paths.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/pool/answers.h"
 #include "supervisor/pool/patch.h"
 #include "supervisor/pool/start.h"
@@ -144,6 +145,10 @@ static void take_touched(LtrWork *job, const LtrTouched *touched)
     job->effects |= 1 << touched->effect;
     if (touched->effect == LTR_EFFECT_OPAQUE && job->opaque == NULL)
         job->opaque = g_strdup(touched->detail);
+    if (job->crew->context->overlay != NULL) {
+        overlay_refuse(job->crew->context->overlay, job->file);
+        job_cancel(job);
+    }
     if (job->options.barrier != NULL)
         context_wake(job->crew->context);
 }

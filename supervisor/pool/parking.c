@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/paths.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/plan/forecast.h"
 #include "supervisor/pool/patch.h"
 #include "supervisor/pool/start.h"
@@ -109,9 +110,9 @@ void parking_focus(LtrParking *parking, const char *path)
 
 /* Before it loads a test file, a runner reads only its pragmas. Where one stands below the first
  * comments, the whole text counts. */
-static LtrDigest pragmas_of(const char *root, const char *path)
+static LtrDigest pragmas_of(const LtrContext *context, const char *path)
 {
-    g_autofree char *absolute = path_absolute(root, path);
+    g_autofree char *absolute = disk_content_path(context->disk, path);
     g_autofree char *text = NULL;
     if (!g_file_get_contents(absolute, &text, NULL, NULL))
         return (LtrDigest){0};
@@ -186,7 +187,7 @@ static bool is_valid(const Parked *parked)
     if (witness_holds(job->witness))
         return true;
     if (job->asked == NULL || g_strcmp0(job->asked->history->path, job->file->path) != 0 ||
-        !digest_equal(parked->pragmas, pragmas_of(context->root, job->file->path)))
+        !digest_equal(parked->pragmas, pragmas_of(context, job->file->path)))
         return false;
     witness_renew(job->witness, LTR_INPUT_KIND_FILE, job->file->path);
     return witness_holds(job->witness);
@@ -275,7 +276,7 @@ static bool may_park(LtrParking *parking, LtrTestFile *file)
 {
     const LtrCrew *crew = roster_crew(parking->roster, file->project);
     const LtrHost *host = crew->host;
-    if (crew->stopped)
+    if (crew->stopped || !overlay_admits(crew->context->overlay, crew, file))
         return false;
     if (file->verdict.result->effects != 0 || file->verdict.result->opaque != NULL)
         miss(parking, file, MISS_OUTSIDE);
@@ -315,7 +316,7 @@ static void choose(LtrParking *parking)
     /* A test file is an input as a whole, so an edit of one leaves no job to patch. */
     const LtrTestFile *first = parking->wanted->len > 0 ? parking->wanted->pdata[0] : NULL;
     parking->patch_is_due =
-        first != NULL && !rung_is_forced(context, LTR_RUNG_PARKED) &&
+        first != NULL && context->overlay == NULL && !rung_is_forced(context, LTR_RUNG_PARKED) &&
         !g_str_equal(first->path, parking->focused->pdata[0]) &&
         selection_result_uses(context->ledger, first->verdict.result, parking->focused->pdata[0]);
 }
@@ -353,7 +354,7 @@ static Parked *park(LtrParking *parking, LtrTestFile *file, GHashTable *barrier,
     *parked = (Parked){
         .job = job_start(crew, file, worker, options),
         .barrier = g_hash_table_ref(barrier),
-        .pragmas = pragmas_of(context->root, file->path),
+        .pragmas = pragmas_of(context, file->path),
     };
     g_ptr_array_add(parking->parked, parked);
     context_wake(context);

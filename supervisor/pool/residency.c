@@ -45,7 +45,8 @@ void residency_free(LtrResidency *residency)
 static bool was_used_lately(const LtrRoster *roster, const LtrCrew *crew)
 {
     if (!crew_has_processes(crew))
-        return crew->used_ms == 0 && roster->crews->len <= MOST_STANDING_BY;
+        return crew->used_ms == 0 && roster->context->overlay == NULL &&
+               roster->crews->len <= MOST_STANDING_BY;
     guint later = 0;
     EACH (const LtrCrew, other, roster->crews)
         later += crew_has_processes(other) && other->used_ms > crew->used_ms;

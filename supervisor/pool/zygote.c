@@ -1,6 +1,7 @@
 #include "supervisor/pool/zygote.h"
 
 #include "common/error.h"
+#include "supervisor/drafts/overlay.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -125,6 +126,7 @@ LtrZygote *zygote_start(const LtrHost *host, const LtrGroup *group, bool fork, G
     LtrZygote *zygote = zygote_new((LtrZygote){.process = process, .fd_socket = sockets[0]});
     g_autofree char *cache = node_cache_folder(host->context, host->launch);
     peer_send(process->child->peer, LTR_PREPARE(.root = host->context->root, .cache_dir = cache,
+                                                .overlay = overlay_prefix(host->context->overlay),
                                                 .setup = group->setup, .fork = fork));
     return zygote;
 }

@@ -287,7 +287,7 @@ void server_emit(LtrServer *server, void *event)
 
 void server_flush_log(LtrServer *server)
 {
-    if (server->log->len > 0)
+    if (server->log->len > 0 && server->context->overlay == NULL)
         state_files_append_log(".", server->log);
     g_string_truncate(server->log, 0);
 }

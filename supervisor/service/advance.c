@@ -382,6 +382,7 @@ void service_advance(LtrService *service)
         settle_residency(service);
     service_answer_for_projects(service, &service->waiters);
     service_answer_for_projects(service, &service->switches);
+    service_tend_drafts(service);
     if (!service->status_written && (service->batch == NULL || service->batch->jobs->len > 0))
         write_status(service);
     server_flush_log(context->server);

@@ -197,6 +197,10 @@ void service_take_request(void *data, LtrClient *client, void *request)
     case LTR_TAG_GET_RESULTS:
         reply_results(service, client, request);
         break;
+    case LTR_TAG_DRAFT:
+    case LTR_TAG_CONFINE:
+        service_take_draft(service, client, request);
+        break;
     case LTR_TAG_FOCUS:
         EACH (const char, path, ((LtrFocus *)request)->paths) {
             roster_favour(service->roster, path);
@@ -232,6 +236,8 @@ void service_forget_client(void *data, LtrClient *client)
     forget_requests(&service->inquiries, client);
     forget_requests(&service->waiters, client);
     forget_requests(&service->switches, client);
+    if (service->drafts != NULL)
+        drafts_forget_client(service->drafts, client);
     if (client == service->batch_client) {
         service->batch_client = NULL;
         service->batch->cancelled = true;

@@ -1,6 +1,7 @@
 #include "supervisor/service/service.h"
 
 #include "common/log.h"
+#include "supervisor/drafts/overlay.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/import.h"
@@ -92,11 +93,12 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     context->journal = journal_new(context->ledger);
     context->watcher = watcher_new(context);
     service->upkeep = service_start_upkeep(service);
-    if (!server_listen(context->server, socket_path, error)) {
+    if (socket_path != NULL && !server_listen(context->server, socket_path, error)) {
         service_free(service);
         return NULL;
     }
     service->reported = reported_new(context->ledger);
+    service->drafts = guest ? NULL : drafts_new(service->roster);
     return service;
 }
 
@@ -123,6 +125,7 @@ void service_run(LtrService *service)
     log_flush();
     log_set_batch_source(NULL, NULL);
     g_clear_pointer(&service->batch, batch_free);
+    g_clear_pointer(&service->drafts, drafts_free);
     parking_clear(service->parking);
     service_restore_state(service);
     service_commit(service);
@@ -165,6 +168,7 @@ void service_free(LtrService *service)
     event_free(service->stop_deadline);
     event_free(service->upkeep);
 
+    g_clear_pointer(&context->overlay, overlay_free);
     measuring_free(context->measuring);
     outlines_free(context->outlines);
     g_clear_pointer(&context->watcher, watcher_free);

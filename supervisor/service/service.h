@@ -2,6 +2,7 @@
 #pragma once
 
 #include "supervisor/batch/summary.h"
+#include "supervisor/drafts/drafts.h"
 #include "supervisor/pool/residency.h"
 #include "supervisor/server/server.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     GPtrArray *leaving; /* Crews that were replaced, and still have a job or a teardown. */
     LtrParking *parking;
     LtrResidency *residency;
+    LtrDrafts *drafts; /* NULL in a guest. */
     LtrReported *reported;
     GHashTable *narrowed; /* The name of a followed project -> its LtrBatch of the last batch. */
     GHashTable *outlined; /* Test file's path -> the content that `outline.changed` last told of. */
@@ -53,7 +55,8 @@ typedef struct {
     GPtrArray *signals;
 } LtrService;
 
-/* Takes over the config. A guest only reads the store, and keeps its own results in memory. */
+/* Takes over the config. A guest only reads the store, and keeps its own results in memory. Only a
+ * guest can do without a socket. */
 LtrService *service_new(const char *root, LtrConfig *config, const char *config_file,
                         const char *socket_path, bool guest, GError **error);
 void service_free(LtrService *service);
@@ -99,6 +102,10 @@ void service_answer_for_projects(LtrService *service, GQueue *queue);
 /* narrowing.c. The second must precede the batch's own summary. */
 void service_send_narrowed(void *data, LtrClient *client, const char *project, const void *event);
 void service_narrow_summary(LtrService *service, LtrRound *batch);
+
+/* drafting.c. The second comes at the end of each turn. */
+void service_take_draft(LtrService *service, LtrClient *client, void *request);
+void service_tend_drafts(LtrService *service);
 
 /* exchange.c */
 void service_import(LtrService *service, LtrClient *client, const LtrImport *request);

@@ -1,6 +1,5 @@
 #include "supervisor/store/outlines.h"
 
-#include "common/paths.h"
 #include "common/syntax/outline.h"
 
 struct LtrOutlineCache {
@@ -16,6 +15,7 @@ typedef struct {
 typedef struct {
     LtrOutlineCache *cache;
     char *path;
+    char *absolute;
     Parsed parsed;
 } Errand;
 
@@ -40,9 +40,8 @@ void outlines_free(LtrOutlineCache *cache)
     g_free(cache);
 }
 
-static LtrOutline *parse(const char *root, const char *path)
+static LtrOutline *parse(const char *absolute, const char *path)
 {
-    g_autofree char *absolute = path_absolute(root, path);
     g_autofree char *text = NULL;
     gsize size = 0;
     g_file_get_contents(absolute, &text, &size, NULL);
@@ -66,13 +65,14 @@ static Parsed *entry_for(LtrOutlineCache *cache, const char *path, bool *added)
 static void parse_errand(void *data)
 {
     Errand *errand = data;
-    errand->parsed.outline = parse(errand->cache->context->root, errand->path);
+    errand->parsed.outline = parse(errand->absolute, errand->path);
 }
 
 static void finish_errand(void *data)
 {
     g_autofree Errand *errand = data;
     g_autofree char *path = errand->path;
+    g_free(errand->absolute);
     g_autoptr(LtrOutline) outline = errand->parsed.outline;
     Parsed *parsed = g_hash_table_lookup(errand->cache->parsed, path);
     if (parsed->outline == NULL && digest_equal(parsed->content, errand->parsed.content))
@@ -85,7 +85,8 @@ bool outlines_prepare(LtrOutlineCache *cache, const char *path)
     bool added = false;
     const Parsed *parsed = entry_for(cache, path, &added);
     if (added) {
-        Errand errand = {cache, g_strdup(path), *parsed};
+        Errand errand = {cache, g_strdup(path), disk_content_path(cache->context->disk, path),
+                         *parsed};
         threads_run(cache->context->threads, parse_errand, finish_errand,
                     g_memdup2(&errand, sizeof errand));
     }
@@ -96,7 +97,9 @@ LtrOutline *outlines_get(LtrOutlineCache *cache, const char *path)
 {
     bool added = false;
     Parsed *parsed = entry_for(cache, path, &added);
-    if (parsed->outline == NULL)
-        parsed->outline = parse(cache->context->root, path);
+    if (parsed->outline == NULL) {
+        g_autofree char *absolute = disk_content_path(cache->context->disk, path);
+        parsed->outline = parse(absolute, path);
+    }
     return wire_ref(parsed->outline);
 }

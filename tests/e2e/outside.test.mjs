@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createProject, jest30 } from '../support/project.mjs';
-import { PASSING, createGate, ranAfter, serveGreen, settleAs } from './common.mjs';
+import { PASSING, createGate, ranAfter, serveGreen, settleAs, shop } from './common.mjs';
 
 const FS = `const fs = require('node:fs');\n`;
 const EXEC = `const { execSync } = require('node:child_process');\n`;
@@ -78,6 +78,19 @@ test('a cancelled job that waits for an outdated host is ended', async (t) => {
   await events.waitFor('watch.change');
   await gate.open();
   await settleAs(project, 'passed');
+});
+
+test('an opaque test waits for the first verdict of a save', async (t) => {
+  const opaque = `${EXEC}test('spawns', () => { execSync('true'); });`;
+  const project = await serveGreen(t, { runner: jest30, files: { ...shop, 'a.test.js': opaque } });
+  const events = await project.watch();
+  project.edit('src/greet.js', 'Hello', 'Bye');
+  await events.waitFor('batch.finished');
+  const steps = events.events.filter(({ type }) => /^(run.started|test.finished)$/.test(type));
+  assert.deepEqual(
+    steps.map(({ path }) => path),
+    ['src/greet.test.js', 'src/greet.test.js', 'a.test.js', 'a.test.js'],
+  );
 });
 
 test('two saves during two runs of an opaque test are not taken for its own writes', async (t) => {

@@ -80,7 +80,7 @@ class HostService {
   async #load(request: wire.Load): Promise<wire.Loaded> {
     const before = copyEnv();
     this.#reads.start('config');
-    const tracer = startTracing(request.cacheDir);
+    const tracer = startTracing(request);
     const { value, error } = await attempt(() => this.#adapter.load(request, tracer));
     this.#loaded = value;
     if (value) log('debug', `loaded the config of version ${value.version} on ${process.version}`);

@@ -11,6 +11,7 @@ import { installProbes, registerModule, setPatch, takeHits, withoutProbes } from
 import { Recorder } from './recording/recorder';
 import { refuseStem, watchStart } from './stem';
 import { InputSet } from './trace/inputSet';
+import { hasOverlay } from './trace/overlay';
 import { isInPackage, setOwnFiles } from './trace/paths';
 import { record, setObserver, unseen } from './trace/recorder';
 
@@ -272,6 +273,7 @@ export class RunningJob implements Job {
     this.#effects.add(effect);
     send({ type: 'touched', effect, detail });
     // Forks of one start share its random numbers, ids and times, which would collide out there.
-    if (this.stem || this.#inherited) native.exit(0);
+    // Unsaved text may be half typed, and must do no harm.
+    if (this.stem || this.#inherited || hasOverlay()) native.exit(0);
   }
 }

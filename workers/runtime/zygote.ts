@@ -41,7 +41,7 @@ export async function serveZygote(adapter: Adapter): Promise<void> {
   setObserver({ read: (input) => held.add(input) });
   let zygote: Zygote;
   try {
-    zygote = await adapter.prepare(request, startTracing(request.cacheDir));
+    zygote = await adapter.prepare(request, startTracing(request));
   } catch (thrown) {
     sendHolds();
     send({ type: 'prepared', error: toFailure(thrown) });

@@ -1,5 +1,6 @@
 // Puts the hooks in place, and gives the adapter its view of them.
 import { syncBuiltinESMExports } from 'node:module';
+import type * as wire from '#schema';
 import type { Tracer } from '../adapter';
 import { prepareCallers } from './callers';
 import { traceEffects } from './effects';
@@ -7,12 +8,14 @@ import { traceEnv, watchEnv } from './env';
 import { traceFiles } from './files';
 import { importInputs } from './imports';
 import { traceLoaders } from './loaders';
+import { startOverlay } from './overlay';
 import { ignoreFolder } from './paths';
 import { setRoot } from './place';
 import { capture, captureSync, record, unseen } from './recorder';
 
 /** Once in a process, before the runner loads. */
-export function startTracing(cacheDir: string): Tracer {
+export function startTracing({ cacheDir, overlay }: wire.Load | wire.Prepare): Tracer {
+  if (overlay !== undefined) startOverlay(overlay);
   ignoreFolder(cacheDir);
   setRoot(cacheDir.slice(0, cacheDir.lastIndexOf('/.livetest/')));
   prepareCallers();

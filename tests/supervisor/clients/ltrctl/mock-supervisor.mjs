@@ -1,16 +1,10 @@
 // Plays a supervisor of a given protocol version. It cuts its first subscriber off in the middle of
 // a message, and stops after the snapshot for its second.
-import { encode, decode } from '@msgpack/msgpack';
+import { decode } from '@msgpack/msgpack';
 import { createServer } from 'node:net';
+import { frame } from '../../../support/socket.mjs';
 
 const [socket, version] = process.argv.slice(2);
-
-function frame(message) {
-  const body = encode(message);
-  const size = Buffer.alloc(4);
-  size.writeUInt32BE(body.length);
-  return Buffer.concat([size, body]);
-}
 
 let subscribers = 0;
 createServer((client) => {

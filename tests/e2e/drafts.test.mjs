@@ -1,0 +1,90 @@
+// Unsaved text runs for the editor that sent it, and leaves no mark anywhere else.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { test } from 'node:test';
+import { runners } from '../support/project.mjs';
+import { dial } from '../support/socket.mjs';
+import { errorsOf, serveGreen, settleAs, shop, until } from './common.mjs';
+
+const statuses = ({ files }) => files.map(({ path, status }) => `${path} ${status}`).join(', ');
+
+/** Sends a draft, and waits until these are the results that stand in. */
+async function type(editor, path, text, expected) {
+  const mark = editor.mark();
+  editor.send({ type: 'draft', path, text });
+  const fits = (message) => message.type === 'drafted' && statuses(message) === expected;
+  return (await editor.waitFor(fits, mark)).files;
+}
+
+for (const runner of runners) {
+  test(`${runner.title}: unsaved text`, async (t) => {
+    const project = await serveGreen(t, { runner, files: shop });
+    const [editor, other] = [await dial(project), await dial(project)];
+    const { lastBatch } = await project.status();
+    const log = project.read('.livetest/run.log');
+    const wrongPrice = shop['src/price.js'].replace('3', '4');
+
+    await t.test('of a source reruns the tests that it reaches', async () => {
+      const expected = 'src/cart.test.js failed, src/price.test.js failed';
+      const [cart] = await type(editor, 'src/price.js', wrongPrice, expected);
+      assert.deepEqual(
+        cart.tests.map(({ status }) => status),
+        ['failed', 'passed'],
+      );
+      assert.match(errorsOf(cart), /12/);
+    });
+
+    await t.test('is seen by nobody else', async () => {
+      assert.deepEqual((await settleAs(project, 'passed')).lastBatch, lastBatch);
+      assert.deepEqual(other.since(0, 'drafted'), []);
+      assert.equal(project.read('.livetest/run.log'), log);
+    });
+
+    await t.test('runs again after a save of another file', async () => {
+      const mark = editor.mark();
+      project.edit('src/cart.test.js', 'toBe(9)', 'toBe(12)');
+      const expected = 'src/cart.test.js passed, src/price.test.js failed';
+      await editor.waitFor((message) => message.files && statuses(message) === expected, mark);
+      await settleAs(project, 'failed');
+      project.edit('src/cart.test.js', 'toBe(12)', 'toBe(9)');
+      await type(editor, 'src/price.js', undefined, '');
+      await settleAs(project, 'passed');
+    });
+
+    await t.test('of a test file has its own tests and lines', async () => {
+      const text = `\n\ntest('new é', () => expect(1).toBe(2));\n`;
+      const [file] = await type(editor, 'src/greet.test.js', text, 'src/greet.test.js failed');
+      assert.deepEqual(
+        file.tests.map(({ titles, line, errors }) => [titles, line, errors[0].frames[0].line]),
+        [[['new é'], 3, 3]],
+      );
+    });
+
+    await t.test('that loops for ever gives way to the next', async () => {
+      await type(editor, 'src/greet.test.js', 'for (;;);', 'src/greet.test.js pending');
+      const text = `test('ends', () => {});`;
+      await type(editor, 'src/greet.test.js', text, 'src/greet.test.js passed');
+    });
+
+    await t.test('is stopped before it writes', async () => {
+      const text = `import fs from 'node:fs'; test('writes', () => fs.rmSync('src/greet.js'));`;
+      await type(editor, 'src/greet.test.js', text, '');
+      assert.ok(project.exists('src/greet.js'));
+    });
+
+    await t.test('leaves with its editor, and the stored verdicts are right', async () => {
+      const folder = project.path('.livetest/drafts');
+      assert.equal(fs.readdirSync(folder).length, 1);
+      await editor.stop();
+      await until(
+        () => fs.readdirSync(folder).length === 0,
+        () => 'a draft is left',
+      );
+      project.write('src/price.js', wrongPrice);
+      await settleAs(project, 'failed');
+      assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+      await project.stop();
+      assert.deepEqual(project.processes(), []);
+    });
+  });
+}
