@@ -7,6 +7,7 @@
 #include "supervisor/loop/keeper.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/service/service.h"
+#include "supervisor/service/survey.h"
 #include "supervisor/store/commit.h"
 
 #include <getopt.h>
@@ -21,14 +22,19 @@ typedef struct {
     const char *config_file;
     const char *guest;   /* What its socket is named after. */
     const char *overlay; /* Makes it a guest for unsaved text, which has no socket. */
+    bool surveys;
 } Options;
 
 static bool parse_options(int argc, char **argv, Options *options, GError **error)
 {
     static const struct option KNOWN[] = {
-        {"root", required_argument, NULL, 'r'},      {"config", required_argument, NULL, 'c'},
-        {"guest", required_argument, NULL, 'g'},     {"overlay", required_argument, NULL, 'o'},
-        {"log-level", required_argument, NULL, 'l'}, {0},
+        {"root", required_argument, NULL, 'r'},
+        {"config", required_argument, NULL, 'c'},
+        {"guest", required_argument, NULL, 'g'},
+        {"overlay", required_argument, NULL, 'o'},
+        {"survey", no_argument, NULL, 's'},
+        {"log-level", required_argument, NULL, 'l'},
+        {0},
     };
     bool valid = true;
     for (int letter; (letter = getopt_long(argc, argv, "", KNOWN, NULL)) != -1;) {
@@ -40,6 +46,8 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
             options->guest = optarg;
         else if (letter == 'o')
             options->overlay = optarg;
+        else if (letter == 's')
+            options->surveys = true;
         else if (letter != 'l')
             valid = false;
         else if (!log_set_level(optarg, error))
@@ -100,6 +108,19 @@ static void raise_descriptor_limit(void)
                                    limit.rlim_max});
 }
 
+static bool tell_first_client(const void *message)
+{
+    g_autoptr(GByteArray) frame = g_byte_array_new();
+    wire_pack_frame(message, frame);
+    return write(FIRST_CLIENT_FD, frame->data, frame->len) >= 0;
+}
+
+static bool survey(const Options *options, GError **error)
+{
+    g_autoptr(LtrSurveyed) surveyed = survey_take(options->root, options->config_file, error);
+    return surveyed != NULL && tell_first_client(surveyed);
+}
+
 int main(int argc, char **argv)
 {
     (void)signal(SIGPIPE, SIG_IGN);
@@ -109,12 +130,11 @@ int main(int argc, char **argv)
     log_hide_values(environ);
     Options options = {0};
     g_autoptr(GError) error = NULL;
-    if ((parse_options(argc, argv, &options, &error) && supervise(&options, &error)) ||
+    if ((parse_options(argc, argv, &options, &error) &&
+         (options.surveys ? survey : supervise)(&options, &error)) ||
         error == NULL)
         return 0;
-    g_autoptr(GByteArray) frame = g_byte_array_new();
-    wire_pack_frame(LTR_REFUSED(.code = error_exit_code(error), .message = error->message), frame);
-    if (write(FIRST_CLIENT_FD, frame->data, frame->len) < 0)
+    if (!tell_first_client(LTR_REFUSED(.code = error_exit_code(error), .message = error->message)))
         g_printerr("ltr-supervisor: %s\n", error->message);
     return error_exit_code(error);
 }

@@ -33,6 +33,7 @@ struct LtrClient {
     double came_ms;
     bool greeted;
     bool subscribed;
+    bool editor;
     char *project; /* The one that it follows, or NULL for all. */
 };
 
@@ -107,6 +108,7 @@ static void greet(LtrClient *client, const LtrHello *hello)
     }
     client->greeted = true;
     client->subscribed = hello->subscribe;
+    client->editor = hello->editor;
     g_free(client->project);
     client->project = g_strdup(hello->project);
     if (hello->subscribe)
@@ -211,6 +213,14 @@ void server_tend(LtrServer *server)
 guint server_count_clients(const LtrServer *server)
 {
     return server->clients->len;
+}
+
+bool server_has_editor_besides(const LtrServer *server, const LtrClient *leaving)
+{
+    EACH (const LtrClient, client, server->clients)
+        if (client->editor && client != leaving)
+            return true;
+    return false;
 }
 
 GPtrArray *server_followed_projects(const LtrServer *server)

@@ -31,6 +31,7 @@ void server_tend(LtrServer *server);
 
 void server_add_client(LtrServer *server, int fd);
 guint server_count_clients(const LtrServer *server);
+bool server_has_editor_besides(const LtrServer *server, const LtrClient *leaving);
 
 /* The names, borrowed, that subscribers have narrowed their events to. */
 GPtrArray *server_followed_projects(const LtrServer *server);

@@ -114,6 +114,7 @@ static void serve(LtrService *service, LtrClient *client, LtrServe *request)
         context->serving = service->due = true;
         service->env = service_env_of(request->env);
         service->owner = request->owned ? client : NULL;
+        service->for_editors = request->for_editors;
         server_emit(context->server, LTR_DAEMON_STARTED(.pid = getpid()));
     }
     if (request->publish) {
@@ -153,6 +154,10 @@ static void reply_results(LtrService *service, LtrClient *client, const LtrGetRe
     g_autoptr(GError) error = NULL;
     g_autoptr(LtrResults) results =
         selection_results(context->ledger, context->root, request->scope, &error);
+    EACH (LtrFileResult, file, results != NULL && request->brief ? results->files : NULL) {
+        g_ptr_array_set_size(file->tests, 0);
+        g_ptr_array_set_size(file->output, 0);
+    }
     if (results != NULL)
         server_reply(client, LTR_RESULTS_REPLY(.results = results));
     else
@@ -245,7 +250,9 @@ void service_forget_client(void *data, LtrClient *client)
     while (g_ptr_array_remove(service->pausers, client))
         set_paused(service, service->pausers->len > 0);
     bool last = server_count_clients(service->context.server) == 1;
-    if (client == service->owner || (last && !service->context.serving))
+    bool deserted =
+        service->for_editors && !server_has_editor_besides(service->context.server, client);
+    if (client == service->owner || deserted || (last && !service->context.serving))
         service_stop(service);
     context_wake(&service->context);
 }

@@ -145,6 +145,15 @@ class Project {
     return new Follower(this.#spawnLtrctl(args));
   }
 
+  /** Starts an editor, or the language server, with a home of its own and pipes for its streams. */
+  spawnEditor(program, args) {
+    const folders = ['CONFIG', 'DATA', 'STATE', 'CACHE'];
+    const env = Object.fromEntries(
+      folders.map((name) => [`XDG_${name}_HOME`, join(this.outside, name.toLowerCase())]),
+    );
+    return this.#spawn(program, args, { env, stdin: 'pipe' });
+  }
+
   /** The stored verdicts, to compare with `plainVerdicts`. */
   async verdicts() {
     return storedVerdicts(await this.results());
@@ -189,11 +198,11 @@ class Project {
     return this.#spawn(this.program, args, { ...options, timeout });
   }
 
-  #spawn(program, args, { cwd = '.', env, timeout }) {
+  #spawn(program, args, { cwd = '.', env, timeout, stdin = 'ignore' }) {
     return spawn(program, args, {
       cwd: this.path(cwd),
       env: cleanEnvironment({ ...this.env, ...env, LTR_E2E_PROJECT: this.outside }),
-      stdio: ['ignore', 'pipe', 'pipe'],
+      stdio: [stdin, 'pipe', 'pipe'],
       timeout,
       killSignal: 'SIGKILL',
     });

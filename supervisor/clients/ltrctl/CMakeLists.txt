@@ -1,11 +1,11 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c report/*.c shell/*.c verify/*.c timeline/*.c view/*.c ../dap/*.c ../mcp/*.c ../rpc/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c report/*.c shell/*.c verify/*.c timeline/*.c view/*.c ../dap/*.c ../lsp/*.c ../mcp/*.c ../rpc/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(ltrctl-core STATIC ${sources})
 target_link_libraries(ltrctl-core PUBLIC common)
 
 file(READ ${PROJECT_SOURCE_DIR}/package.json manifest)
 string(REGEX MATCH "\"version\": \"([^\"]+)\"" _ "${manifest}")
-set_source_files_properties(help.c cmd_manual.c ../mcp/server.c PROPERTIES
+set_source_files_properties(help.c cmd_manual.c ../lsp/handshake.c ../mcp/server.c PROPERTIES
   COMPILE_DEFINITIONS LTR_VERSION="${CMAKE_MATCH_1}")
 
 add_executable(ltrctl main.c)

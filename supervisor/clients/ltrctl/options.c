@@ -47,6 +47,7 @@ const LtrFlag ltr_flags[] = {
     {"file", 0, LTR_FLAGS_TIMELINE, AT(file), "PATH", "Only the steps in this file or folder"},
     {"steps", 0, LTR_FLAGS_TIMELINE, AT(steps), "FROM-TO", "Only these steps, counted from 1"},
     {"full", 0, LTR_FLAGS_TIMELINE, AT(full), NULL, "Fold no loop or call"},
+    {"stdio", 0, LTR_FLAGS_LSP, AT(stdio), NULL, "The default; some editors always pass it"},
     {"concurrency", 0, LTR_FLAGS_OVERRIDES, AT(concurrency), "N", "Test files to run at a time"},
     {"idle-ms", 0, LTR_FLAGS_OVERRIDES, AT(idle_ms), "MS", "The quiet to wait for after a save"},
     {"max-window-ms", 0, LTR_FLAGS_OVERRIDES, AT(max_window_ms), "MS",

@@ -27,6 +27,7 @@ typedef enum {
     LTR_FLAGS_NAME = 1 << 17,
     LTR_FLAGS_TIMELINE = 1 << 18,
     LTR_ANYWHERE = 1 << 19, /* No flags: the command needs no workspace. */
+    LTR_FLAGS_LSP = 1 << 20,
 } LtrFlagGroup;
 
 typedef struct {
@@ -79,6 +80,7 @@ typedef struct {
     char *base, *shard_text;
     gboolean check;
     gboolean github;
+    gboolean stdio;
     char *lcov, *junit, *html, *markdown;
     gboolean full;
     char *file, *steps;

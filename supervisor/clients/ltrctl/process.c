@@ -17,7 +17,7 @@ static void add_flag(GPtrArray *argv, const char *flag, const char *value)
     g_ptr_array_add(argv, g_strdup(value));
 }
 
-LtrConn *process_launch(const LtrCli *cli, GError **error)
+static LtrConn *launch(const LtrCli *cli, bool surveys, GError **error)
 {
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(argv, path_installed("ltr-supervisor"));
@@ -25,6 +25,8 @@ LtrConn *process_launch(const LtrCli *cli, GError **error)
     add_flag(argv, "--guest", cli->guest);
     add_flag(argv, "--config", cli->config_file);
     add_flag(argv, "--log-level", cli->options->log_level);
+    if (surveys)
+        g_ptr_array_add(argv, g_strdup("--survey"));
     g_ptr_array_add(argv, NULL);
 
     int ends[2];
@@ -41,6 +43,16 @@ LtrConn *process_launch(const LtrCli *cli, GError **error)
     close(ends[1]);
     g_autoptr(LtrConn) conn = conn_new(ends[0], pid);
     return started ? g_steal_pointer(&conn) : NULL;
+}
+
+LtrConn *process_launch(const LtrCli *cli, GError **error)
+{
+    return launch(cli, false, error);
+}
+
+LtrConn *process_launch_survey(const LtrCli *cli, GError **error)
+{
+    return launch(cli, true, error);
 }
 
 bool process_reap(const LtrConn *conn, GError **error)

@@ -8,6 +8,9 @@
  * process holds no other descriptor of ours. */
 LtrConn *process_launch(const LtrCli *cli, GError **error);
 
+/* Likewise, for one that only sends `surveyed` and exits. */
+LtrConn *process_launch_survey(const LtrCli *cli, GError **error);
+
 /* For one that we launched and that closed the connection without a word. Fails if it crashed;
  * otherwise it left the workspace to another. */
 bool process_reap(const LtrConn *conn, GError **error);
