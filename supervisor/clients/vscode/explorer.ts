@@ -62,13 +62,14 @@ export class Explorer {
       this.#remove(items.get(path));
       items.delete(path);
     }
-    for (const file of files) {
+    const shownFiles = files.map((file) => {
       const item = this.#fileItem(root, file, items.get(file.path));
       items.set(file.path, item);
       const shown: Shown[] = [{ item, node: file }];
       this.#fill(root, item, file.children, shown);
-      this.#runs.show({ root, file, item, shown });
-    }
+      return { root, file, item, shown };
+    });
+    this.#runs.show(shownFiles);
   }
 
   #fileItem(root: Root, file: TreeFile, before: vscode.TestItem | undefined): vscode.TestItem {

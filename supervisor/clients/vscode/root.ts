@@ -1,6 +1,5 @@
 // One `ltrctl lsp`, and the last that it has said of its workspace.
-import { realpathSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { LanguageClient, RevealOutputChannelOn, State } from 'vscode-languageclient/node';
 import type { EditorState, FileResult, FromService, TreeChange, TreeFile } from '#schema';
@@ -27,21 +26,19 @@ function withoutEditorVariables(): NodeJS.ProcessEnv {
 }
 
 export class Root {
-  /** Absolute and real. Known once `start` has returned. */
+  /** Absolute, as the editor names it. Known once `start` has returned. */
   path = '';
   state?: EditorState;
   readonly files = new Map<string, TreeFile>();
   /** The path of ltrctl. */
   readonly program: string;
   readonly folder: vscode.WorkspaceFolder;
-  readonly #realFolder: string;
   readonly #client: LanguageClient;
   #listener?: RootListener;
 
   constructor({ program, folder, pinned, log }: RootOptions) {
     this.program = program;
     this.folder = folder;
-    this.#realFolder = realpathSync(folder.uri.fsPath);
     const args = ['lsp', ...(pinned ? ['--root', pinned] : [])];
     const settings = () => vscode.workspace.getConfiguration('livetest', folder);
     this.#client = new LanguageClient(
@@ -116,18 +113,14 @@ export class Root {
       : this.#client.sendRequest<Answer>(method, params);
   }
 
-  /** As the editor names a file of the root, also where the folder was opened through a link. */
   uri(path: string): vscode.Uri {
-    const real = resolve(this.path, path);
-    const inner = below(this.#realFolder, real);
-    return vscode.Uri.file(inner === undefined ? real : join(this.folder.uri.fsPath, inner));
+    return vscode.Uri.file(resolve(this.path, path));
   }
 
   /** The inverse of `uri`. Undefined outside the root. */
-  pathOf(uri: vscode.Uri): string | undefined {
-    if (uri.scheme !== 'file') return undefined;
-    const inner = below(this.folder.uri.fsPath, uri.fsPath);
-    return below(this.path, inner === undefined ? uri.fsPath : join(this.#realFolder, inner));
+  pathOf({ scheme, fsPath }: vscode.Uri): string | undefined {
+    const path = relative(this.path, fsPath);
+    return scheme === 'file' && !path.startsWith('../') ? path : undefined;
   }
 
   #apply(change: TreeChange): void {
@@ -140,9 +133,4 @@ export class Root {
     this.state = state;
     this.#listener?.state();
   }
-}
-
-function below(folder: string, path: string): string | undefined {
-  const inner = relative(folder, path);
-  return inner === '..' || inner.startsWith('../') ? undefined : inner;
 }

@@ -13,7 +13,7 @@ import type { Workspace } from './workspace';
 /** VS Code keeps 128. */
 const RUNS_KEPT = 100;
 /** Each verdict is a message to the window, so many at once would hold up typing. */
-const VERDICTS_A_TURN = 150;
+const ITEMS_A_TURN = 200;
 const TURN_MS = 25;
 
 export interface Shown {
@@ -31,8 +31,7 @@ export interface ShownFile {
 
 interface Verdict extends Shown {
   root: Root;
-  /** The number of the run that has it. */
-  run: number;
+  run?: vscode.TestRun;
 }
 
 export class Runs {
@@ -41,6 +40,7 @@ export class Runs {
   readonly #controller: vscode.TestController;
   readonly #workspace: Workspace;
   readonly #coverage: CoverageView;
+  /** With the number of the oldest run that may have a verdict of the file. */
   readonly #files = new Map<vscode.TestItem, ShownFile & { run: number }>();
   readonly #waiting = new Map<vscode.TestItem, ShownFile>();
   readonly #told = new WeakMap<vscode.TestItem, Verdict>();
@@ -48,6 +48,8 @@ export class Runs {
   readonly #standing = new Map<vscode.TestItem, Verdict>();
   #run?: vscode.TestRun;
   #number = 0;
+  /** The newest run shows what no longer holds. */
+  #outdated = false;
   #holds = 0;
   #timer?: NodeJS.Timeout;
 
@@ -69,23 +71,20 @@ export class Runs {
     );
   }
 
-  show(shownFile: ShownFile): void {
-    const { root, file, item } = shownFile;
-    const visible = vscode.window.visibleTextEditors.some(
-      ({ document }) => root.pathOf(document.uri) === file.path,
-    );
-    this.#waiting.set(item, shownFile);
-    if (visible || isRed(file.state)) this.#tellFile(shownFile);
+  /** Red files and those on the screen are told at once, and the rest in turns. */
+  show(shownFiles: ShownFile[]): void {
+    const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.uri.path));
+    for (const shownFile of shownFiles) this.#waiting.set(shownFile.item, shownFile);
+    this.#tell(shownFiles.filter(({ file, item }) => isRed(file.state) || visible.has(item.uri?.path ?? '')));
     this.#schedule();
   }
 
-  /** Call it before an item leaves the tree. */
+  /** Call it before an item leaves the tree, and `show` afterwards. */
   forget(item: vscode.TestItem): void {
     this.#files.delete(item);
     this.#waiting.delete(item);
-    const stood = this.#standing.delete(item);
+    this.#withdraw(item);
     item.children.forEach((child) => this.forget(child));
-    if (stood) this.#renew();
   }
 
   /** The run that the user asked for is the current one, and lasts as long as the work. */
@@ -108,11 +107,15 @@ export class Runs {
   }
 
   #turn(): void {
-    let told = 0;
+    const some: ShownFile[] = [];
+    let items = 0;
     for (const shownFile of this.#waiting.values()) {
-      if (told >= VERDICTS_A_TURN) return this.#schedule();
-      told += this.#tellFile(shownFile);
+      if (items >= ITEMS_A_TURN) break;
+      some.push(shownFile);
+      items += shownFile.shown.length;
     }
+    this.#tell(some);
+    if (this.#waiting.size > 0) return this.#schedule();
     const busy =
       this.#holds > 0 ||
       this.#workspace.roots.some(({ state }) => state?.planned) ||
@@ -120,46 +123,54 @@ export class Runs {
     if (!busy) this.#end();
   }
 
-  /** Returns how many verdicts were news. */
-  #tellFile(shownFile: ShownFile): number {
-    const { root, file, item, shown } = shownFile;
-    this.#waiting.delete(item);
-    const known = this.#files.get(item);
-    const repeat = !known || this.#number - known.run >= RUNS_KEPT;
-    this.#files.set(item, { ...shownFile, run: repeat ? this.#number : known.run });
-    const told = shown.filter((one) => this.#tell(root, one, repeat)).length;
-    if (file.stale && file.state !== 'running') this.#controller.invalidateTestResults(item);
-    return told;
+  #tell(shownFiles: ShownFile[]): void {
+    const news = shownFiles.flatMap((shownFile) => this.#newsOf(shownFile));
+    if (this.#outdated) this.#end();
+    if (this.#outdated || news.length > 0) this.#current();
+    for (const verdict of news) this.#report(verdict);
+    const stale = shownFiles.filter(({ file }) => file.stale && file.state !== 'running');
+    if (stale.length > 0) this.#controller.invalidateTestResults(stale.map(({ item }) => item));
   }
 
-  #tell(root: Root, { item, node }: Shown, repeat: boolean): boolean {
+  #newsOf(shownFile: ShownFile): Verdict[] {
+    const { root, item, shown } = shownFile;
+    const since = this.#files.get(item)?.run ?? -Infinity;
+    const repeat = this.#number - since >= RUNS_KEPT;
+    this.#waiting.delete(item);
+    this.#files.set(item, { ...shownFile, run: repeat ? this.#number : since });
+    return shown.filter((one) => this.#isNews(one, repeat)).map((one) => ({ ...one, root }));
+  }
+
+  /** Also notes whether only another run can show it. */
+  #isNews({ item, node }: Shown, repeat: boolean): boolean {
     const before = this.#told.get(item);
     if (!hasOwnState(node, before)) {
-      this.#told.delete(item);
-      if (this.#standing.delete(item)) this.#renew();
+      if (before?.node.state === 'running' || node.state !== 'queued') this.#withdraw(item);
       return false;
     }
+    const inThisRun = this.#run !== undefined && before?.run === this.#run;
     const same = before !== undefined && sameOutcome(before.node, node);
-    const final = this.#run !== undefined && before?.run === this.#number;
-    if (same && (final || (!repeat && before.node.durationMs === node.durationMs))) {
+    if (same && (inThisRun || (!repeat && before.node.durationMs === node.durationMs))) {
       before.node = node;
       return false;
     }
     this.#standing.delete(item);
-    if (final && before.node.state !== 'running') this.#end();
-    const run = this.#current();
-    const verdict = { root, item, node, run: this.#number };
-    this.#told.set(item, verdict);
-    if (isRed(node.state) || node.state === 'running') this.#standing.set(item, verdict);
-    report(run, verdict);
+    this.#outdated ||= inThisRun && before?.node.state !== 'running';
     return true;
   }
 
-  /** Only a new run takes a state away. */
-  #renew(): void {
-    this.#end();
-    this.#current();
-    this.#schedule();
+  #withdraw(item: vscode.TestItem): void {
+    if (!this.#standing.delete(item)) return;
+    this.#told.delete(item);
+    this.#outdated = true;
+  }
+
+  #report(verdict: Verdict): void {
+    const { item, node } = verdict;
+    verdict.run = this.#current();
+    this.#told.set(item, verdict);
+    if (isRed(node.state) || node.state === 'running') this.#standing.set(item, verdict);
+    report(verdict.run, verdict);
   }
 
   #current(): vscode.TestRun {
@@ -175,10 +186,8 @@ export class Runs {
     const run = this.#controller.createTestRun(request, undefined, false);
     this.#run = run;
     this.#number++;
-    for (const verdict of this.#standing.values()) {
-      verdict.run = this.#number;
-      report(run, verdict);
-    }
+    this.#outdated = false;
+    for (const verdict of this.#standing.values()) this.#report(verdict);
     for (const [item, shownFile] of this.#files) {
       if (this.#number - shownFile.run >= RUNS_KEPT && !this.#waiting.has(item))
         this.#waiting.set(item, shownFile);
