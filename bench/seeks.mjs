@@ -21,7 +21,8 @@ export async function timeSeeks({ root, env }, test, count = 50) {
     for (let i = 1; i <= count; i++) {
       const start = performance.now();
       await move('livetest/seek', { step: 1 + Math.floor(((i * GOLDEN_RATIO) % 1) * steps) });
-      for (const scope of (await ask('scopes', { frameId: 1 })).scopes) await ask('variables', scope);
+      for (const scope of (await ask('scopes', { frameId: 1 })).scopes)
+        await ask('variables', scope);
       await ask('livetest/lineValues', { frameId: 1 });
       samples.push(performance.now() - start);
     }

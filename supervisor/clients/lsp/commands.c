@@ -5,6 +5,7 @@
 #include "supervisor/clients/lsp/link.h"
 #include "supervisor/clients/lsp/nodes.h"
 #include "supervisor/clients/lsp/publisher.h"
+#include "supervisor/clients/lsp/replay.h"
 #include "supervisor/clients/ltrctl/focus.h"
 #include "supervisor/clients/ltrctl/git.h"
 
@@ -234,6 +235,21 @@ static void update_snapshots(const Order *order)
     begin_run(order, &RUN, true);
 }
 
+static void timeline(const Order *order)
+{
+    static const LtrErrandKind STORY = {.work = ask_any_supervisor, .finish = replay_open_story};
+    LtrEditor *editor = order->editor;
+    g_autoptr(GPtrArray) env = cli_environment();
+    g_autoptr(LtrScope) scope = scope_of(order);
+    if (scope->targets->len == 0)
+        rpc_fail(&editor->rpc, order->request, LTR_RPC_INVALID_PARAMS,
+                 "`ids` must name the test to record", NULL);
+    else if (editor->wishes.own_views)
+        rpc_respond(&editor->rpc, order->request, replay_configuration(editor, scope));
+    else
+        errand_begin(editor, &STORY, order->request, LTR_RECORD_TEST(.env = env, .scope = scope));
+}
+
 static const struct {
     const char *name;
     void (*execute)(const Order *order);
@@ -246,6 +262,7 @@ static const struct {
     {"livetest.run", run},
     {"livetest.runAffected", run_affected},
     {"livetest.updateSnapshots", update_snapshots},
+    {"livetest.timeline", timeline},
 };
 
 json_object *commands_names(void)

@@ -96,6 +96,8 @@ void lenses_answer(LtrEditor *editor, const LtrRpcMessage *request)
         LtrPosition at = revision_line_start(document->revision, node->line);
         add_lens(editor, lenses, at, "Run", "livetest.run", site->ids);
         add_lens(editor, lenses, at, "Debug", "livetest.debug", site->ids);
+        if (node->kind == LTR_OUTLINE_KIND_TEST)
+            add_lens(editor, lenses, at, "Timeline", "livetest.timeline", site->ids);
         if (own_views && node->state != LTR_TREE_STATE_UNKNOWN)
             add_lens(editor, lenses, at, "Results", "livetest.results", site->ids);
         if (site->snapshot_differs)
@@ -145,8 +147,10 @@ static void add_test_actions(const Actions *actions, const LtrTreeFile *tree, in
         g_autofree char *title = excerpt_line(site->first->title);
         g_autofree char *run = g_strdup_printf("Run \"%s\"", title);
         g_autofree char *debug = g_strdup_printf("Debug \"%s\"", title);
+        g_autofree char *timeline = g_strdup_printf("Timeline of \"%s\"", title);
         add_action(actions, run, "livetest.run", site->ids);
         add_action(actions, debug, "livetest.debug", site->ids);
+        add_action(actions, timeline, "livetest.timeline", site->ids);
     }
     add_action(actions, "Run this file's tests", "livetest.run", file);
 }

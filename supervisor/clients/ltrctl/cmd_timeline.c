@@ -6,8 +6,6 @@
 #include "supervisor/clients/ltrctl/timeline/take.h"
 #include "supervisor/clients/ltrctl/view/timeline.h"
 
-enum { MOST_ROWS = 150 };
-
 bool cmd_timeline(LtrCli *cli, GError **error)
 {
     const LtrOptions *options = cli->options;
@@ -27,7 +25,7 @@ bool cmd_timeline(LtrCli *cli, GError **error)
     }
     filter_end_at_failure(filter, recording);
     timeline_show(cli->out, recording, filter,
-                  &(LtrTelling){cli->root, options->full ? LTR_STORY_UNFOLDED : MOST_ROWS,
+                  &(LtrTelling){cli->root, options->full ? LTR_STORY_UNFOLDED : LTR_STORY_ROWS,
                                 "--steps FROM-TO opens a fold, and --full all."});
     return true;
 }

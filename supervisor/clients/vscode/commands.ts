@@ -8,6 +8,7 @@ import { nodesOf } from './nodes';
 import type { ResultsPanel } from './results';
 import type { Root } from './root';
 import { pickProject, pickRoot, showMenu } from './switcher';
+import { openTimeline } from './timeline/replay';
 import type { Target, Workspace } from './workspace';
 
 interface Views {
@@ -18,8 +19,9 @@ interface Views {
   logs: Logs;
 }
 
-/** What a command is called with: by a lens, by a menu of the Testing view, or with nothing. */
-export type Argument = { root: string; ids?: string[] } | vscode.TestItem | undefined;
+/** What a command is called with: by a lens, by the menu of a test or a failure, or with nothing. */
+export type Argument =
+  { root: string; ids?: string[] } | vscode.TestItem | { test: vscode.TestItem } | undefined;
 
 /** The tests that an argument names; without one, the test, suite or file at the cursor. */
 export function testsOf(
@@ -30,6 +32,7 @@ export function testsOf(
 }
 
 function namedBy(views: Pick<Views, 'workspace' | 'explorer'>, argument: Argument) {
+  if (argument && 'test' in argument) return views.explorer.targets([argument.test]);
   if (argument && 'children' in argument) return views.explorer.targets([argument]);
   const root = views.workspace.roots.find(({ path }) => path === argument?.root);
   return root && [{ root, ids: argument?.ids }];
@@ -92,6 +95,7 @@ export function registerCommands(context: vscode.ExtensionContext, views: Views)
     runAffected: () => each(parts(), send('runAffected')),
     run: (argument) => each(testsOf(views, argument), (target) => runTests(target, true)),
     debug: (argument) => debugTests(testsOf(views, argument)),
+    timeline: (argument) => openTimeline(testsOf(views, argument)),
     updateSnapshots: (argument) =>
       each(testsOf(views, argument), ({ root, project, ids }) =>
         root.command('updateSnapshots', { project, ids }),

@@ -10,6 +10,7 @@ import { registerProfiles } from './profiles';
 import { ResultsPanel } from './results';
 import { Runs } from './runs';
 import { registerStatusBar } from './statusBar';
+import { registerTimeline } from './timeline/replay';
 import { Workspace } from './workspace';
 
 let workspace: Workspace | undefined;
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   registerCommands(context, { workspace, explorer, results, coverage, logs });
   registerDecorations(context, workspace, coverage);
   registerStatusBar(context, workspace);
+  registerTimeline(context, workspace);
   workspace.open();
 }
 

@@ -31,7 +31,7 @@ export interface ToPage {
 }
 
 /** The commands that the page may call on its scope. */
-const ACTIONS = ['run', 'debug'] as const;
+const ACTIONS = ['run', 'debug', 'timeline'] as const;
 export type Action = (typeof ACTIONS)[number];
 
 export type FromPage =

@@ -20,7 +20,7 @@ export interface RootListener {
 }
 
 /** The client adds these to our own environment. Tests must not inherit the editor's variables. */
-function withoutEditorVariables(): NodeJS.ProcessEnv {
+export function withoutEditorVariables(): NodeJS.ProcessEnv {
   const names = Object.keys(process.env).filter((name) => /^(ELECTRON|VSCODE)_/.test(name));
   return Object.fromEntries(names.map((name) => [name, undefined]));
 }

@@ -5,6 +5,7 @@
 
 #include "supervisor/clients/ltrctl/timeline/filter.h"
 
+#define LTR_STORY_ROWS 150
 #define LTR_STORY_UNFOLDED G_MAXUINT
 
 /* One pass, or a fold that stands for many. */

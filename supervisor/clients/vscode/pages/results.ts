@@ -28,7 +28,7 @@ const MARKS: Record<TreeState, string> = {
   failed: '✗',
   errored: '!',
 };
-const ACTIONS: Record<Action, string> = { run: 'Run', debug: 'Debug' };
+const ACTIONS: Record<Action, string> = { run: 'Run', debug: 'Debug', timeline: 'Timeline' };
 
 let shown: ToPage = { files: [] };
 let tab: Tab = 'all';
