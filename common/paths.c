@@ -64,10 +64,19 @@ bool path_is_within(const char *folder, const char *path)
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
+static bool has_segment(const char *path, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = path; (at = strstr(at, name)) != NULL; at += length)
+        if ((at == path || at[-1] == '/') && (at[length] == '/' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
 bool path_is_in_package(const char *path)
 {
-    return path_is_within("node_modules", path) || strstr(path, "/node_modules/") != NULL ||
-           g_str_has_suffix(path, "/node_modules");
+    return has_segment(path, "node_modules") || has_segment(path, "site-packages") ||
+           has_segment(path, "dist-packages");
 }
 
 bool path_is_lockfile(const char *path)
@@ -77,7 +86,7 @@ bool path_is_lockfile(const char *path)
                                         "pnpm-lock.yaml",
                                         "yarn.lock",
                                         "bun.lock",
-                                        "bun.lockb",
+                                        "bun.lockb", "deno.lock", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock",
                                         NULL};
     return g_strv_contains(NAMES, path_name(path));
 }

@@ -13,7 +13,12 @@ static void runner_free(void *item)
     LtrRunnerConfig *runner = item;
     g_free(runner->name);
     g_free(runner->root);
+    g_free(runner->adapter);
     g_free(runner->command);
+    g_ptr_array_unref(runner->args);
+    g_ptr_array_unref(runner->inputs);
+    g_ptr_array_unref(runner->test_match);
+    g_free(runner->report);
     g_free(runner->node);
     g_free(runner->prepare_command);
     g_clear_pointer(&runner->prepare_inputs, g_regex_unref);
@@ -68,6 +73,7 @@ void config_free(LtrConfig *config)
     if (config == NULL)
         return;
     g_free(config->path);
+    g_free(config->python_path);
     g_clear_pointer(&config->watch, g_regex_unref);
     g_clear_pointer(&config->ignore, g_regex_unref);
     g_clear_pointer(&config->manual, g_regex_unref);

@@ -12,7 +12,12 @@ typedef enum { LTR_DEPTH_TRANSITIVE, LTR_DEPTH_DIRECT, LTR_DEPTH_SELF } LtrDepth
 typedef struct {
     char *name;
     char *root; /* Relative to the workspace's root. */
+    char *adapter;
     char *command;
+    GPtrArray *args;
+    GPtrArray *inputs; /* Globs, as are the next. */
+    GPtrArray *test_match;
+    char *report;
     char *node;
     GPtrArray *env; /* LtrEnvChange */
     char *prepare_command;
@@ -35,6 +40,7 @@ typedef struct {
     int64_t hang_limit_ms;
     int64_t memory_budget_mb;
     int64_t project_idle_ms;
+    char *python_path;
     LtrGlobs *watch; /* NULL for everything. */
     LtrGlobs *ignore;
     LtrGlobs *manual;

@@ -62,12 +62,19 @@ char *config_schema(void)
     return g_strconcat(json_object_to_json_string_ext(schema, flags), "\n", NULL);
 }
 
+static bool is_worth_showing(const LtrKey *key)
+{
+    return key->keys != NULL || key->fallback != NULL || key->example != NULL;
+}
+
 static void append_setting(GString *text, const LtrKey *key, int indent);
 
 static void append_object(GString *text, const char *name, const LtrKey *table, int indent)
 {
     g_string_append_printf(text, "  // %*s\"%s\": {\n", indent, "", name);
     for (const LtrKey *key = table; key->name != NULL; key++) {
+        if (!is_worth_showing(key))
+            continue;
         g_string_append_printf(text, "  // %*s// %s\n", indent + 2, "", key->summary);
         append_setting(text, key, indent + 2);
     }
@@ -97,7 +104,7 @@ char *config_template(void)
         "{\n"
         "  \"$schema\": \"./" LTR_STATE_FOLDER "/" LTR_CONFIG_SCHEMA_NAME "\",\n");
     for (const LtrKey *key = ltr_config_key.keys; key->name != NULL; key++) {
-        if (key->keys == NULL && key->fallback == NULL && key->example == NULL)
+        if (!is_worth_showing(key))
             continue;
         g_string_append_printf(text, "\n  // %s\n", key->summary);
         append_setting(text, key, 0);

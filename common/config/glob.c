@@ -1,5 +1,7 @@
 #include "common/config/glob.h"
 
+#include "common/each.h"
+
 #include <string.h>
 
 static bool brace_closes(const char *brace)
@@ -69,16 +71,60 @@ static void append_glob(GString *regex, const char *glob)
     }
 }
 
-LtrGlobs *globs_new(const char *const *globs, size_t count, LtrGlobReach reach)
+static void append_globs(GString *regex, const char *const *globs, size_t count, LtrGlobReach reach)
 {
-    g_autoptr(GString) regex = g_string_new("(?:(?!)");
+    g_string_append(regex, "(?:(?!)");
     for (size_t i = 0; i < count; i++) {
         g_string_append_c(regex, '|');
         append_glob(regex, g_str_has_prefix(globs[i], "./") ? globs[i] + 2 : globs[i]);
     }
     g_string_append(regex, reach == LTR_GLOB_AND_BELOW ? ")(?:/|\\z)" : ")\\z");
+}
+
+static LtrGlobs *compile(const GString *regex)
+{
     return g_regex_new(regex->str,
                        G_REGEX_RAW | G_REGEX_DOTALL | G_REGEX_ANCHORED | G_REGEX_OPTIMIZE, 0, NULL);
+}
+
+LtrGlobs *globs_new(const char *const *globs, size_t count, LtrGlobReach reach)
+{
+    g_autoptr(GString) regex = g_string_new("");
+    append_globs(regex, globs, count, reach);
+    return compile(regex);
+}
+
+LtrGlobs *globs_of_lines(const char *lines)
+{
+    g_auto(GStrv) globs = g_strsplit(lines, "\n", -1);
+    g_autoptr(GPtrArray) taken = g_ptr_array_new();
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    for (char **glob = globs; *glob != NULL; glob++)
+        g_ptr_array_add(**glob == '!' ? left : taken, *glob + (**glob == '!'));
+    g_autoptr(GString) regex = g_string_new("(?!");
+    append_globs(regex, (const char *const *)left->pdata, left->len, LTR_GLOB_AND_BELOW);
+    g_string_append_c(regex, ')');
+    append_globs(regex, (const char *const *)taken->pdata, taken->len, LTR_GLOB_AND_BELOW);
+    return compile(regex);
+}
+
+char *globs_join(const GPtrArray *globs)
+{
+    GString *lines = g_string_new("");
+    EACH (const char, glob, globs)
+        g_string_append_printf(lines, "%s%s", lines->len > 0 ? "\n" : "", glob);
+    return g_string_free(lines, FALSE);
+}
+
+char *globs_escape(const char *path)
+{
+    GString *glob = g_string_new("");
+    for (; *path != '\0'; path++) {
+        if (strchr("*?{},!\\", *path) != NULL)
+            g_string_append_c(glob, '\\');
+        g_string_append_c(glob, *path == '\n' ? '?' : *path);
+    }
+    return g_string_free(glob, FALSE);
 }
 
 bool globs_match(const LtrGlobs *globs, const char *path)

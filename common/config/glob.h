@@ -16,5 +16,14 @@ typedef enum {
 /* Matches what any of the `count` globs matches. NULL if they are too large to compile. */
 LtrGlobs *globs_new(const char *const *globs, size_t count, LtrGlobReach reach);
 
+/* For globs one a line, each with all below it. A line that starts with "!" takes out. */
+LtrGlobs *globs_of_lines(const char *lines);
+
+/* The strings as such lines. */
+char *globs_join(const GPtrArray *globs);
+
+/* A glob that matches this path. */
+char *globs_escape(const char *path);
+
 /* NULL matches nothing. */
 bool globs_match(const LtrGlobs *globs, const char *path);

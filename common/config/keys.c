@@ -48,6 +48,14 @@ static bool read_globs(LtrReader *reader, const LtrKey *key, json_object *value,
            compile_globs(reader, (const char *const *)globs->pdata, globs->len, field);
 }
 
+static bool read_glob_list(LtrReader *reader, const LtrKey *key, json_object *value, void *field)
+{
+    const GPtrArray *globs = *(GPtrArray **)field;
+    g_autoptr(LtrGlobs) compiled = NULL;
+    return reader_strings.read(reader, key, value, field) &&
+           compile_globs(reader, (const char *const *)globs->pdata, globs->len, &compiled);
+}
+
 static bool read_override(LtrReader *reader, const LtrKey *key, json_object *value, void *list)
 {
     const char *glob = reader_key(reader);
@@ -84,6 +92,7 @@ static bool read_folder(LtrReader *reader, const LtrKey *key, json_object *value
     g_autofree char *written = NULL;
     if (!reader_string.read(reader, key, value, &written))
         return false;
+    g_free(*(char **)field);
     char *folder = *(char **)field = path_relative(reader->root, written);
     return !path_is_outside(folder) || reader_fail(reader, "must be a folder in the workspace");
 }
@@ -93,6 +102,9 @@ static bool read_runner(LtrReader *reader, const LtrKey *key, json_object *value
     LtrRunnerConfig *runner = g_new0(LtrRunnerConfig, 1);
     runner->name = g_strdup(reader_key(reader));
     runner->env = wire_list_new();
+    runner->args = g_ptr_array_new_with_free_func(g_free);
+    runner->inputs = g_ptr_array_new_with_free_func(g_free);
+    runner->test_match = g_ptr_array_new_with_free_func(g_free);
     reader_set_defaults(key, runner);
     g_ptr_array_add(list, runner);
     return reader_object.read(reader, key, value, runner);
@@ -105,10 +117,17 @@ static bool read_runners(LtrReader *reader, const LtrKey *key, json_object *valu
 
 static bool read_for_editors(LtrReader *reader, const LtrKey *key, json_object *value, void *field)
 {
-    g_autofree char *unused = NULL;
-    return reader_string.read(reader, key, value, &unused);
+    g_autofree char *text = NULL;
+    return reader_string.read(reader, key, value, &text);
 }
 
+static bool read_unused(LtrReader *reader, const LtrKey *key, json_object *value, void *field)
+{
+    return true;
+}
+
+static const LtrKind unused = {read_unused, "{}"};
+static const LtrKind glob_list = {read_glob_list, "{'type': 'array', 'items': " GLOB_SCHEMA "}"};
 static const LtrKind depth = {read_depth, DEPTH_SCHEMA};
 static const LtrKind globs = {read_globs, "{'type': 'array', 'items': " GLOB_SCHEMA "}"};
 static const LtrKind folder = {read_folder, LTR_TEXT_SCHEMA};
@@ -121,6 +140,7 @@ static const LtrKind variables = {
     read_variables, "{'type': 'object', 'propertyNames': {'pattern': '^[^=]+$'},"
                     " 'additionalProperties': {'anyOf': [{'type': 'string'}, {'type': 'null'}]}}"};
 
+#define NO_EFFECT "Has no effect. It is taken so that a config of livetest loads."
 #define IN_CONFIG(field) .offset = offsetof(LtrConfig, field)
 #define IN_RUNNER(field) .offset = offsetof(LtrRunnerConfig, field)
 
@@ -157,8 +177,18 @@ static const LtrKey prepare_keys[] = {
 static const LtrKey runner_keys[] = {
     {"root", &folder, "The project's folder, from the workspace's root.", IN_RUNNER(root),
      .example = "'.'"},
-    {"command", &reader_string, "Starts Jest or Vitest, in place of the test script.",
-     IN_RUNNER(command), .example = "'jest --runInBand'"},
+    {"adapter", &reader_string, "The runner, such as pytest; or command, for any program.",
+     IN_RUNNER(adapter), .example = "'jest'"},
+    {"command", &reader_string, "Starts the runner, in place of the test script.",
+     IN_RUNNER(command), .example = "'jest'"},
+    {"args", &reader_strings, "Further arguments, each passed as it is.", IN_RUNNER(args),
+     .example = "['--runInBand']"},
+    {"inputs", &glob_list, "For a runner that is not traced: globs of all that it reads.",
+     IN_RUNNER(inputs), .example = "['src', 'test']"},
+    {"testMatch", &glob_list, "For the adapter command: globs of files that it runs one by one.",
+     IN_RUNNER(test_match), .example = "['test/*.sh']"},
+    {"report", &reader_string, "For the adapter command: its JUnit or TRX file, or their folder.",
+     IN_RUNNER(report), .example = "'build/junit.xml'"},
     {"env", &variables, "Variables, set after the script's own. null removes one.", IN_RUNNER(env),
      .example = "{'TZ': 'UTC'}"},
     {"node", &reader_string, "An installed version of Node, a command or a path.", IN_RUNNER(node),
@@ -167,6 +197,12 @@ static const LtrKey runner_keys[] = {
      .keys = prepare_keys},
     {"enabled", &reader_boolean, "false takes the project out of the workspace.",
      IN_RUNNER(enabled), .fallback = "true"},
+    {"cwd", &folder, "Another name for root.", IN_RUNNER(root)},
+    {"match", &glob_list, "Another name for inputs.", IN_RUNNER(inputs)},
+    {"graph", &unused, .summary = NO_EFFECT},
+    {"testPatterns", &unused, .summary = NO_EFFECT},
+    {"testExtensions", &unused, .summary = NO_EFFECT},
+    {"timeoutMs", &unused, .summary = NO_EFFECT},
     {0},
 };
 
@@ -192,6 +228,8 @@ static const LtrKey top_keys[] = {
     {"projectIdleMs", &reader_integer, "After this long without work, a project's processes leave.",
      IN_CONFIG(project_idle_ms), .least = 1, .most = LTR_DAY_MS, .fallback = "600000"},
     {"env", &reader_object, "The environment variables that tests read.", .keys = env_keys},
+    {"pythonPath", &reader_string, "The Python of pytest. By default, the project's own.",
+     IN_CONFIG(python_path), .example = "'.venv/bin/python'"},
     {"runners", &runners, "By name: changes to a project that was found, or further projects.",
      IN_CONFIG(runners), .keys = runner_keys},
     {0},

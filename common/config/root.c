@@ -5,6 +5,10 @@
 #include "common/error.h"
 #include "common/paths.h"
 
+static const char *const OTHER_MANIFESTS[] = {
+    "deno.json", "deno.jsonc", "bunfig.toml", "pyproject.toml", "pytest.toml",      "pytest.ini",
+    "tox.ini",   "setup.cfg",  "setup.py",    "Pipfile",        "requirements.txt"};
+
 static bool holds(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -57,8 +61,12 @@ char *config_find_root(const char *start, GError **error)
     }
     if (packages->len > 0)
         return g_strdup(packages->pdata[0]);
+    EACH (const char, folder, folders)
+        for (size_t i = 0; i < G_N_ELEMENTS(OTHER_MANIFESTS); i++)
+            if (holds(folder, OTHER_MANIFESTS[i]))
+                return g_strdup(folder);
     error_set(error, LTR_ERROR_USAGE,
-              "there is no package.json in %s or above it; go to your project, or pass --root",
+              "there is no package.json in %s or above it, nor a Python or Deno project; go to your project, or pass --root",
               absolute);
     return NULL;
 }

@@ -122,7 +122,7 @@ static void add_project(Gathering *gathering, const LtrProject *project)
         LTR_PROJECT(.name = project->name, .root = project->root, .runner = project->runner,
                     .version = project->version, .node = project->node, .groups = project->groups,
                     .coverage = project->coverage, .enforces_coverage = project->enforces_coverage,
-                    .failure = project->failure));
+                    .failure = project->failure, .on_request = project->on_request));
     EACH (LtrStoredGroup, group, copy->groups)
         keep_inside(group->files);
     EACH (const LtrCoverageQuestion, asked,
@@ -158,7 +158,7 @@ LtrExport *export_gather(LtrLedger *ledger)
 {
     /* Steps write reports into the tree. */
     ledger->assumed_kinds =
-        KINDS_OF_A_STEP | 1 << LTR_INPUT_KIND_TREE | 1 << LTR_INPUT_KIND_WORKSPACE;
+        KINDS_OF_A_STEP | 1 << LTR_INPUT_KIND_TREE | 1 << LTR_INPUT_KIND_WORKSPACE | 1 << LTR_INPUT_KIND_CONTENTS;
     Gathering gathering = {.ledger = ledger, .export = ltr_export_new()};
     for (int table = 0; table < LTR_TABLE_COUNT; table++)
         gathering.added[table] = digest_table_new(g_free);

@@ -100,7 +100,7 @@ static void take_project(LtrLedger *ledger, const char *root, const LtrProject *
     LtrProject *project = ledger_project(ledger, exported->name);
     if (project == NULL) {
         project = wire_copy(LTR_PROJECT(.name = exported->name, .root = exported->root,
-                                        .runner = exported->runner));
+                                        .runner = exported->runner, .on_request = exported->on_request));
         g_ptr_array_add(ledger->workspace->projects, project);
     }
     project->enforces_coverage |= exported->enforces_coverage;

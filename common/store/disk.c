@@ -207,14 +207,23 @@ static LtrDigest stem_digest(LtrDisk *disk, const char *absolute)
     return inside != NULL ? digest_chain(siblings, inside->entry_points) : siblings;
 }
 
-static LtrDigest workspace_digest(LtrDisk *disk)
+/* Takes over the paths, and adds them with their bytes to `all`. */
+static LtrDigest contents_digest(LtrDisk *disk, LtrDigest all, GPtrArray *files)
 {
-    LtrDigest all = tree_digest(disk->tree, ".");
-    g_autoptr(GPtrArray) paths = tree_files(disk->tree, NULL);
+    g_autoptr(GPtrArray) paths = files;
     EACH (const char, path, paths) {
         g_autofree char *absolute = path_absolute(disk->root, path);
         digest_toggle(&all, digest_chain(digest_string(path), file_digest(disk, path, absolute)));
     }
+    return all;
+}
+
+static LtrDigest names_digest(const LtrDisk *disk, const char *globs)
+{
+    LtrDigest all = marker(0);
+    g_autoptr(GPtrArray) paths = tree_matching(disk->tree, globs);
+    EACH (const char, path, paths)
+        digest_toggle(&all, digest_string(path));
     return all;
 }
 
@@ -272,9 +281,13 @@ static LtrDigest program_digest(LtrDisk *disk, const char *name, char *found)
 
 static LtrDigest runners_digest(const LtrConfig *config)
 {
-    LtrDigest all = marker(0);
+    LtrDigest all = config->python_path != NULL ? digest_string(config->python_path) : marker(0);
     EACH (const LtrRunnerConfig, runner, config->runners) {
-        const char *texts[] = {runner->name,
+        const GPtrArray *lists[] = {runner->args, runner->inputs, runner->test_match};
+        for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+            EACH (const char, text, lists[i])
+                all = digest_chain(digest_chain(all, marker(i)), digest_string(text));
+        const char *texts[] = {runner->name, runner->adapter, runner->report,
                                runner->root,
                                runner->command,
                                runner->node,
@@ -337,7 +350,11 @@ static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, Lt
     case LTR_INPUT_KIND_NAMESAKE:
         return digest_chain(marker(0), tree_namesakes(disk->tree, key));
     case LTR_INPUT_KIND_WORKSPACE:
-        return digest_chain(marker(0), workspace_digest(disk));
+        return digest_chain(marker(0), contents_digest(disk, tree_digest(disk->tree, "."), tree_files(disk->tree, NULL)));
+    case LTR_INPUT_KIND_CONTENTS:
+        return contents_digest(disk, marker(0), tree_matching(disk->tree, key));
+    case LTR_INPUT_KIND_NAMES:
+        return names_digest(disk, key);
     case LTR_INPUT_KIND_ENV:
         *reach = LTR_REACH_LOOSE;
         return disk_env_digest(disk, disk->env, key);

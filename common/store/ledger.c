@@ -49,6 +49,7 @@ static void fact_free(void *data)
     LtrFact *fact = data;
     node_reset(&fact->node);
     g_free((char *)fact->key);
+    g_clear_pointer(&fact->globs, g_regex_unref);
     g_free(fact);
 }
 
@@ -96,6 +97,7 @@ LtrLedger *ledger_new(LtrStore *store, LtrWorld *world)
         .workspace = store_get(store, LTR_TABLE_WORKSPACE, (LtrDigest){0}),
         .files = g_ptr_array_new(),
         .facts = g_hash_table_new_full(fact_hash, fact_equal, fact_free, NULL),
+        .glob_facts = g_ptr_array_new(),
         .traces = digest_table_new(evidence_free),
         .queries = digest_table_new(query_free),
         .shapes = digest_table_new(known_shape_free),
@@ -117,6 +119,7 @@ void ledger_free(LtrLedger *ledger)
     g_hash_table_unref(ledger->shapes);
     g_hash_table_unref(ledger->queries);
     g_hash_table_unref(ledger->traces);
+    g_ptr_array_unref(ledger->glob_facts);
     g_hash_table_unref(ledger->facts);
     g_ptr_array_unref(ledger->files);
     wire_unref(ledger->workspace);
@@ -135,6 +138,10 @@ LtrFact *ledger_fact(LtrLedger *ledger, LtrInputKind kind, const char *key)
         fact = g_new(LtrFact, 1);
         *fact = (LtrFact){.kind = kind, .key = g_strdup(key)};
         g_hash_table_add(ledger->facts, fact);
+        if (kind == LTR_INPUT_KIND_NAMES || kind == LTR_INPUT_KIND_CONTENTS) {
+            fact->globs = globs_of_lines(key);
+            g_ptr_array_add(ledger->glob_facts, fact);
+        }
     }
     return fact;
 }
@@ -308,10 +315,12 @@ LtrTestFile *ledger_file(LtrLedger *ledger, const char *project, const char *gro
     return file;
 }
 
-static void list_file(LtrLedger *ledger, const char *project, const LtrStoredGroup *group,
+static void list_file(LtrLedger *ledger, const LtrProject *project, const LtrStoredGroup *group,
                       const char *path)
 {
-    LtrTestFile *file = ledger_file(ledger, project, group->name, path);
+    LtrTestFile *file = ledger_file(ledger, project->name, group->name, path);
+    file->on_request = project->on_request;
+    ledger->has_routine_files |= !file->on_request;
     if (!file->listed)
         g_ptr_array_add(ledger->files, file);
     file->listed = true;
@@ -353,12 +362,13 @@ void ledger_list_files(LtrLedger *ledger)
     EACH (LtrTestFile, file, ledger->files)
         file->listed = false;
     g_ptr_array_set_size(ledger->files, 0);
+    ledger->has_routine_files = false;
     g_autoptr(GHashTable) owners = deepest_projects(ledger);
     EACH (const LtrProject, project, ledger->workspace->projects)
         EACH (const LtrStoredGroup, group, project->groups)
             EACH (const char, path, group->files)
                 if (!is_listed_deeper(owners, project, path))
-                    list_file(ledger, project->name, group, path);
+                    list_file(ledger, project, group, path);
     g_ptr_array_sort(ledger->files, compare_files);
 }
 

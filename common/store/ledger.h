@@ -5,6 +5,7 @@
  * whatever the size of the workspace. Nodes live as long as the ledger, but for ledger_forget. */
 #pragma once
 
+#include "common/config/glob.h"
 #include "common/store/store.h"
 #include "common/store/world.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     LtrNode node;
     LtrInputKind kind;
     const char *key;
+    LtrGlobs *globs; /* For a key of globs. */
     LtrDigest digest;
     LtrReach reach;
     bool recorded;       /* Some trace has it. */
@@ -66,6 +68,7 @@ typedef struct {
     char *group;
     char *path;
     bool listed;
+    bool on_request; /* As its project. */
     LtrDigest setup; /* Its group's. */
     LtrResultHistory *history;
     GPtrArray *loaded; /* Those of its results that are in memory. */
@@ -77,7 +80,9 @@ typedef struct {
     LtrWorld *world;
     LtrWorkspace *workspace;
     GPtrArray *files; /* The listed LtrTestFile items, by path. */
+    bool has_routine_files; /* Some of those are not `on_request`. */
     GHashTable *facts;
+    GPtrArray *glob_facts; /* Those with `globs`. */
     GHashTable *unwatched[LTR_REACH_COUNT]; /* Sets of facts. */
     GHashTable *traces;
     GHashTable *queries;

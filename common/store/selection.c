@@ -102,12 +102,17 @@ bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const cha
     return false;
 }
 
+bool selection_reads_anything(const LtrResult *result)
+{
+    return result->opaque != NULL && result->within == NULL;
+}
+
 static bool was_ever_used(LtrLedger *ledger, const char *path)
 {
     const LtrResult *result = NULL;
     EACH (const LtrTestFile, file, ledger->files)
         for (guint i = 0; (result = ledger_result(ledger, file, i)) != NULL; i++)
-            if (result->opaque == NULL && selection_result_uses(ledger, result, path))
+            if (!selection_reads_anything(result) && selection_result_uses(ledger, result, path))
                 return true;
     return false;
 }
@@ -316,7 +321,9 @@ LtrResults *selection_results(LtrLedger *ledger, const char *root, const LtrScop
     g_autoptr(LtrResults) results = ltr_results_new();
     bool left_out_all = false;
     EACH (LtrTestFile, file, ledger->files) {
-        if (selection_of_file(selection, file) < LTR_SELECTED_DEPENDENT)
+        bool named = scope->targets->len > 0 || scope->project != NULL;
+        if (selection_of_file(selection, file) < LTR_SELECTED_DEPENDENT ||
+            (!named && view_is_aside(ledger, file)))
             continue;
         g_autoptr(LtrFileResult) shown = view_file(ledger, file);
         g_autoptr(GPtrArray) tests = g_ptr_array_new();

@@ -37,3 +37,6 @@ bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const cha
 /* The stored verdicts of a scope. */
 LtrResults *selection_results(LtrLedger *ledger, const char *root, const LtrScope *scope,
                               GError **error);
+
+/* Whether it is opaque, and not only within some files. */
+bool selection_reads_anything(const LtrResult *result);

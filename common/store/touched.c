@@ -10,6 +10,14 @@ static void touch(const LtrLedger *ledger, LtrInputKind kind, const char *key, G
         g_hash_table_add(facts, fact);
 }
 
+static void touch_matching(const LtrLedger *ledger, LtrInputKind kind, const char *path,
+                           GHashTable *facts)
+{
+    EACH (LtrFact, fact, ledger->glob_facts)
+        if (fact->kind == kind && globs_match(fact->globs, path))
+            g_hash_table_add(facts, fact);
+}
+
 void touched_by_name(const LtrLedger *ledger, const char *path, GHashTable *facts)
 {
     g_autofree char *stem = g_strndup(path, entry_stem_length(path));
@@ -25,6 +33,7 @@ void touched_by_name(const LtrLedger *ledger, const char *path, GHashTable *fact
         touch(ledger, LTR_INPUT_KIND_NAMESAKE, path_name(folder), facts);
     }
 
+    touch_matching(ledger, LTR_INPUT_KIND_NAMES, path, facts);
     touch(ledger, LTR_INPUT_KIND_TREE, ".", facts);
     g_autofree char *above = g_strdup(path);
     for (char *end = above + strlen(above); end != NULL; end = strrchr(above, '/')) {
@@ -37,6 +46,18 @@ void touched_by_content(const LtrLedger *ledger, const char *path, bool finished
 {
     touch(ledger, LTR_INPUT_KIND_FILE, path, facts);
     /* A log that stays open would otherwise rerun the opaque tests for ever. */
-    if (finished)
-        touch(ledger, LTR_INPUT_KIND_WORKSPACE, "", facts);
+    if (!finished)
+        return;
+    touch(ledger, LTR_INPUT_KIND_WORKSPACE, "", facts);
+    touch_matching(ledger, LTR_INPUT_KIND_CONTENTS, path, facts);
+}
+
+bool touched_is_input(const LtrLedger *ledger, const char *path)
+{
+    g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
+    touched_by_content(ledger, path, true, facts);
+    EACH_VALUE (const LtrFact, fact, facts)
+        if (fact->recorded && fact->kind != LTR_INPUT_KIND_WORKSPACE)
+            return true;
+    return false;
 }

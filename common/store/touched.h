@@ -9,3 +9,6 @@ void touched_by_content(const LtrLedger *ledger, const char *path, bool finished
 
 /* Beside those, for a path that comes or goes. */
 void touched_by_name(const LtrLedger *ledger, const char *path, GHashTable *facts);
+
+/* Whether some trace has this file's content, other than as part of the whole workspace. */
+bool touched_is_input(const LtrLedger *ledger, const char *path);

@@ -21,7 +21,7 @@ struct LtrTree {
 };
 
 static const char *const EXCLUDED_NAMES[] = {
-    "node_modules", LTR_STATE_FOLDER, ".git", ".hg", ".jj", ".svn", "4913", NULL,
+    "node_modules", LTR_STATE_FOLDER, ".git", ".hg", ".jj", ".svn", "4913", "site-packages", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", NULL,
 };
 
 /* What Vim, Emacs and JetBrains' editors write beside a file while it is edited or saved. */
@@ -242,6 +242,16 @@ GPtrArray *tree_files(const LtrTree *tree, const char *name)
     EACH_VALUE (const Entry, entry, tree->entries)
         if (entry->kind != LTR_ENTRY_FOLDER &&
             (name == NULL || g_str_equal(path_name(entry->path), name)))
+            g_ptr_array_add(paths, entry->path);
+    return paths;
+}
+
+GPtrArray *tree_matching(const LtrTree *tree, const char *lines)
+{
+    g_autoptr(LtrGlobs) globs = globs_of_lines(lines);
+    GPtrArray *paths = g_ptr_array_new();
+    EACH_VALUE (const Entry, entry, tree->entries)
+        if (entry->kind != LTR_ENTRY_FOLDER && globs_match(globs, entry->path))
             g_ptr_array_add(paths, entry->path);
     return paths;
 }

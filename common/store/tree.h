@@ -36,6 +36,9 @@ LtrDigest tree_namesakes(const LtrTree *tree, const char *stem);
 /* The borrowed paths of all files, or of those with this name, in no order. */
 GPtrArray *tree_files(const LtrTree *tree, const char *name);
 
+/* Likewise of those that match, as for globs_of_lines. */
+GPtrArray *tree_matching(const LtrTree *tree, const char *lines);
+
 LtrEntryKind entry_kind_at(const char *absolute);
 
 /* True for an index.* or a package.json, to which an import of its folder may lead. */

@@ -145,11 +145,19 @@ LtrFileResult *view_file(LtrLedger *ledger, LtrTestFile *file)
     return shown;
 }
 
+bool view_is_aside(LtrLedger *ledger, LtrTestFile *file)
+{
+    return file->on_request && ledger->has_routine_files &&
+           fresh_verdict(ledger, file)->freshness != LTR_FRESH;
+}
+
 static LtrWorkspaceStatus file_status(LtrLedger *ledger, LtrTestFile *file)
 {
     const LtrVerdict *verdict = fresh_verdict(ledger, file);
     if (verdict->freshness != LTR_FRESH)
-        return LTR_WORKSPACE_STATUS_STALE;
+        return view_is_aside(ledger, file) ? LTR_WORKSPACE_STATUS_EMPTY : LTR_WORKSPACE_STATUS_STALE;
+    if (verdict->result->file->status == LTR_FILE_STATUS_ERRORED)
+        return LTR_WORKSPACE_STATUS_ERRORED;
     return view_is_red(verdict->result->file) || has_side_failure(verdict->result->file)
                ? LTR_WORKSPACE_STATUS_FAILED
                : LTR_WORKSPACE_STATUS_PASSED;
@@ -248,7 +256,7 @@ LtrStatus *view_status(LtrLedger *ledger, const char *root, const char *part)
         if (part_has_project(part, project))
             add_project(ledger, project, status);
     EACH (LtrTestFile, file, ledger->files) {
-        if (!part_has_file(part, file))
+        if (!part_has_file(part, file) || view_is_aside(ledger, file))
             continue;
         const LtrVerdict *verdict = fresh_verdict(ledger, file);
         status->totals->stale += verdict->freshness != LTR_FRESH;

@@ -30,3 +30,7 @@ void view_sort_failures(GPtrArray *failures);
 
 /* True if what failed so in an earlier run of the file has run and passed in this one. */
 bool view_has_passed(const LtrFileResult *file, const LtrFailureSummary *failure);
+
+/* Whether the file counts for nothing: its runner runs only when asked, it has no fresh result, and
+ * the workspace has other tests. */
+bool view_is_aside(LtrLedger *ledger, LtrTestFile *file);

@@ -39,8 +39,10 @@ char *reason_for_fact(const LtrFact *fact)
         [LTR_INPUT_KIND_RUNNERS] = {"the config's `runners` changed", ""},
         [LTR_INPUT_KIND_TOOL] = {"another build of ", " ran it"},
         [LTR_INPUT_KIND_PLACE] = {"it can learn its absolute folder, and ran in another", ""},
+        [LTR_INPUT_KIND_NAMES] = {"files came or went that match ", ""},
+        [LTR_INPUT_KIND_CONTENTS] = {"it is opaque, and something changed in ", ""},
     };
-    return g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL);
+    return g_strdelimit(g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL), "\n", ' ');
 }
 
 static char *reason_for_answer(const LtrVerdict *verdict)

@@ -255,7 +255,7 @@ LtrHost *host_start(LtrContext *context, const LtrLaunch *launch, GError **error
     process->child->data = host;
     g_autofree char *cache = node_cache_folder(context, launch);
     host_request(host,
-                 LTR_LOAD(.root = context->root, .args = launch->args, .starter = launch->starter,
+                 LTR_LOAD(.root = context->root, .args = launch->args, .starter = launch->starter, .project = launch->name, .settings = launch->settings,
                           .cache_dir = cache, .overlay = overlay_prefix(context->overlay)));
     return host;
 }
@@ -299,6 +299,21 @@ bool host_shares_workers(const LtrHost *host, const char *name)
     return group != NULL && group->sequences->len > 0;
 }
 
+static void ask_for_list(LtrHost *host)
+{
+    const LtrContext *context = host->context;
+    host->listing = witness_new(host->context, host->process->caller_env);
+    g_autoptr(LtrList) list = ltr_list_new();
+    if (host->launch->test_globs->len > 0) {
+        g_autofree char *globs = globs_join(host->launch->test_globs);
+        witness_add(host->listing, LTR_INPUT_KIND_NAMES, globs);
+        g_autoptr(GPtrArray) matches = tree_matching(context->tree, globs);
+        EACH (const char, path, matches)
+            g_ptr_array_add(list->matches, path_absolute(context->root, path));
+    }
+    host_request(host, list);
+}
+
 bool host_is_listed(LtrHost *host, int64_t since_tick)
 {
     if (host->loaded == NULL || host_error(host) != NULL)
@@ -306,10 +321,8 @@ bool host_is_listed(LtrHost *host, int64_t since_tick)
     if (host->listed != NULL && (host->listed_tick >= since_tick ||
                                  fresh_trace_holds(host->context->ledger, host->listed_trace)))
         return true;
-    if (host->listing == NULL) {
-        host->listing = witness_new(host->context, host->process->caller_env);
-        host_request(host, LTR_LIST());
-    }
+    if (host->listing == NULL)
+        ask_for_list(host);
     return false;
 }
 

@@ -149,6 +149,8 @@ static LtrDigest launch_digest(const LtrLaunch *launch)
         launch->runner != NULL ? launch->runner->name : NULL};
     LtrDigest digest = wire_digest(
         LTR_GROUP(.node_args = launch->node_args, .files = launch->args, .env = launch->env));
+    digest = digest_chain(digest, wire_digest(launch->settings));
+    digest = digest_chain(digest, wire_digest(LTR_GROUP(.files = launch->test_globs)));
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         digest = digest_chain(digest, digest_string(texts[i] != NULL ? texts[i] : ""));
     EACH (const LtrInput, input, launch->inputs)
@@ -177,7 +179,7 @@ static LtrProject *project_for(const LtrLedger *ledger, const LtrLaunch *launch)
     if (known != NULL && g_str_equal(known->root, launch->root) &&
         g_str_equal(known->runner, runner))
         return wire_ref(known);
-    return wire_copy(LTR_PROJECT(.name = launch->name, .root = launch->root, .runner = runner));
+    return wire_copy(LTR_PROJECT(.name = launch->name, .root = launch->root, .runner = runner, .on_request = launch->runner && launch->runner->on_request));
 }
 
 GPtrArray *roster_detect(LtrRoster *roster)
@@ -185,15 +187,16 @@ GPtrArray *roster_detect(LtrRoster *roster)
     LtrContext *context = roster->context;
     LtrWorkspace *workspace = context->ledger->workspace;
     g_autoptr(LtrWitness) witness = witness_new(context, context->disk->env);
-    witness_add(witness, LTR_INPUT_KIND_NAMESAKE, "package");
+    g_autofree char *globs = detect_globs();
+    witness_add(witness, LTR_INPUT_KIND_NAMES, globs);
     if (roster->detected)
         reload_config(roster);
 
     witness_add(witness, LTR_INPUT_KIND_RUNNERS, "");
-    g_autoptr(GPtrArray) manifests = tree_files(context->tree, "package.json");
+    g_autoptr(GPtrArray) files = tree_matching(context->tree, globs);
     g_autoptr(GPtrArray) inputs = wire_list_new();
     g_autoptr(GPtrArray) launches =
-        detect_projects(context->root, context->config, manifests, context->disk->env, inputs);
+        detect_projects(context->root, context->config, files, context->disk->env, inputs);
     witness_add_inputs(witness, inputs);
     GPtrArray *crews = g_ptr_array_new_with_free_func((GDestroyNotify)crew_free);
     GPtrArray *projects = wire_list_new();

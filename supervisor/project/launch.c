@@ -13,6 +13,8 @@ LtrLaunch *launch_new(const char *root, const LtrRunner *runner)
         .runner = runner,
         .node_args = g_ptr_array_new_with_free_func(g_free),
         .args = g_ptr_array_new_with_free_func(g_free),
+        .settings = ltr_runner_settings_new(),
+        .test_globs = g_ptr_array_new_with_free_func(g_free),
         .env = wire_list_new(),
         .notes = g_ptr_array_new_with_free_func(g_free),
         .inputs = wire_list_new(),
@@ -34,11 +36,37 @@ void launch_free(LtrLaunch *launch)
     g_free(launch->starter);
     g_ptr_array_unref(launch->node_args);
     g_ptr_array_unref(launch->args);
+    wire_unref(launch->settings);
+    g_ptr_array_unref(launch->test_globs);
     g_ptr_array_unref(launch->env);
     g_ptr_array_unref(launch->notes);
     g_ptr_array_unref(launch->inputs);
     g_free(launch->error);
     g_free(launch);
+}
+
+GPtrArray *launch_list_new(void)
+{
+    return g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
+}
+
+bool launch_stands_apart(const LtrLaunch *launch)
+{
+    return launch->runner != NULL && launch->runner->stands_apart;
+}
+
+int launch_compare_folders(const char *a, const char *b)
+{
+    return strcmp(g_str_equal(a, ".") ? "" : a, g_str_equal(b, ".") ? "" : b);
+}
+
+void launch_add_remedy(LtrLaunch *launch, const char *file, const char *name)
+{
+    g_autofree char *cause = launch->error;
+    if (cause != NULL)
+        launch->error = g_strdup_printf(
+            "%s: %s; set \"runners.%s.command\" in %s to the runner's plain command", file, cause,
+            name, LTR_CONFIG_NAME);
 }
 
 /* These tell how we were started, and would make equal runs look different. */

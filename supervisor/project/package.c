@@ -48,22 +48,28 @@ const char *package_test_script(const LtrPackage *package)
     return strstr(script, "Error: no test specified") == NULL ? script : NULL;
 }
 
-bool package_configures(const LtrPackage *package, const LtrRunner *runner, GPtrArray *inputs)
+bool package_has_any(const LtrPackage *package, const char *const *names, GPtrArray *inputs)
 {
-    if (json_object_object_get_ex(package->manifest, runner->name, NULL))
-        return true;
-    for (const char *const *name = runner->configs; *name != NULL; name++) {
-        if (looked_exists(inputs, package->folder, *name))
+    for (; names != NULL && *names != NULL; names++) {
+        if (looked_exists(inputs, package->folder, *names))
             return true;
     }
     return false;
+}
+
+bool package_configures(const LtrPackage *package, const LtrRunner *runner, GPtrArray *inputs)
+{
+    return runner->configs != NULL &&
+           (json_object_object_get_ex(package->manifest, runner->name, NULL) ||
+            package_has_any(package, runner->configs, inputs));
 }
 
 bool package_depends_on(const LtrPackage *package, const LtrRunner *runner)
 {
     const json_object *all = json_member(package->manifest, "dependencies", json_type_object);
     const json_object *dev = json_member(package->manifest, "devDependencies", json_type_object);
-    return json_member_string(all, runner->name) || json_member_string(dev, runner->name);
+    return runner->package != NULL &&
+           (json_member_string(all, runner->package) || json_member_string(dev, runner->package));
 }
 
 static void export_flattened(LtrShell *shell, const char *name, json_object *value)

@@ -26,6 +26,9 @@ const char *package_script(const LtrPackage *package, const char *name);
 /* NULL if there is none, or only the one that `npm init` writes. */
 const char *package_test_script(const LtrPackage *package);
 
+/* Whether its folder has one of these files. `names` may be NULL. */
+bool package_has_any(const LtrPackage *package, const char *const *names, GPtrArray *inputs);
+
 bool package_configures(const LtrPackage *package, const LtrRunner *runner, GPtrArray *inputs);
 bool package_depends_on(const LtrPackage *package, const LtrRunner *runner);
 

@@ -49,26 +49,38 @@ void script_doubt(LtrStep *step, const char *obstacle)
     script_give_up(step, obstacle);
 }
 
+LtrLaunch *script_start(LtrStep *step, const LtrRunner *runner, char **command, char **args)
+{
+    g_autofree char *folder = path_relative(step->walk->root, step->shell->cwd);
+    const char *obstacle = step->shell->obstacle;
+    if (obstacle == NULL && path_is_outside(folder))
+        obstacle = "a folder outside the workspace";
+    /* One that stands apart is found by its files, and must not take the unit tests down. */
+    if (runner_lists(runner->errands, args[0]) || (obstacle != NULL && runner->stands_apart)) {
+        script_skip(step);
+        return NULL;
+    }
+    if (obstacle != NULL) {
+        fail(step, runner, obstacle);
+        return NULL;
+    }
+    LtrLaunch *launch = launch_new(folder, runner);
+    for (char **word = command; word < args; word++)
+        g_ptr_array_add(launch->settings->command, g_strdup(*word));
+    for (char **arg = args; *arg != NULL; arg++)
+        g_ptr_array_add(launch->args, g_strdup(*arg));
+    EACH (const LtrEnvChange, change, step->shell->exported)
+        g_ptr_array_add(launch->env, wire_ref(change));
+    g_ptr_array_add(step->walk->launches, launch);
+    return launch;
+}
+
 void script_start_runner(LtrStep *step, char **program, char **node_args, size_t node_arg_count)
 {
-    const LtrRunner *runner = runner_of_program(*program);
-    g_autofree char *folder = path_relative(step->walk->root, step->shell->cwd);
-    if (program[1] != NULL && g_strv_contains(runner->errands, program[1])) {
-        script_skip(step);
-    } else if (step->shell->obstacle != NULL) {
-        fail(step, runner, step->shell->obstacle);
-    } else if (path_is_outside(folder)) {
-        fail(step, runner, "a folder outside the workspace");
-    } else {
-        LtrLaunch *launch = launch_new(folder, runner);
-        for (size_t i = 0; i < node_arg_count; i++)
-            g_ptr_array_add(launch->node_args, g_strdup(node_args[i]));
-        for (char **arg = program + 1; *arg != NULL; arg++)
-            g_ptr_array_add(launch->args, g_strdup(*arg));
-        EACH (const LtrEnvChange, change, step->shell->exported)
-            g_ptr_array_add(launch->env, wire_ref(change));
-        g_ptr_array_add(step->walk->launches, launch);
-    }
+    const LtrRunner *runner = runner_of_words(program);
+    LtrLaunch *launch = script_start(step, runner, program, program + 1 + (runner->verb != NULL));
+    for (size_t i = 0; launch != NULL && i < node_arg_count; i++)
+        g_ptr_array_add(launch->node_args, g_strdup(node_args[i]));
 }
 
 void script_run_words(LtrStep *step, char **words)
@@ -76,7 +88,7 @@ void script_run_words(LtrStep *step, char **words)
     step->words = words;
     if (words[0] == NULL)
         script_give_up(step, "a missing command");
-    else if (runner_of_program(words[0]) != NULL)
+    else if (runner_of_words(words) != NULL)
         script_start_runner(step, words, NULL, 0);
     else
         wrappers_follow(step);
@@ -179,16 +191,22 @@ static void skip_hook(LtrWalk *walk, const char *prefix, const char *event)
         skip_text(walk, name);
 }
 
-static void run_event(LtrStep *step, const char *event, const char *script, char **args)
+char *script_with_args(const char *script, char **args)
 {
-    g_autoptr(GString) text = g_string_new(script);
+    GString *text = g_string_new(script);
     for (char **arg = args; arg != NULL && *arg != NULL; arg++) {
         g_autofree char *quoted = g_shell_quote(*arg);
         g_string_append_printf(text, " %s", quoted);
     }
+    return g_string_free(text, FALSE);
+}
+
+static void run_event(LtrStep *step, const char *event, const char *script, char **args)
+{
+    g_autofree char *text = script_with_args(script, args);
     skip_hook(step->walk, "pre", event);
     package_enter(step->walk->package, event, script, step->shell);
-    script_run_text(step, text->str);
+    script_run_text(step, text);
     skip_hook(step->walk, "post", event);
 }
 
@@ -217,9 +235,14 @@ static void settle_doubt(LtrWalk *walk, GPtrArray *inputs)
 {
     g_autofree char *doubt = g_steal_pointer(&walk->doubt);
     const LtrPackage *package = walk->package;
-    if (doubt == NULL || walk->launches->len > 0 || package->members != NULL)
+    bool started = false;
+    EACH (const LtrLaunch, launch, walk->launches)
+        started |= !launch_stands_apart(launch);
+    if (doubt == NULL || started || package->members != NULL)
         return;
-    for (const LtrRunner *runner = ltr_runners; runner->name && !walk->error; runner++) {
+    for (const LtrRunner *runner = ltr_runners; runner->name != NULL; runner++) {
+        if (walk->error != NULL || runner->stands_apart)
+            continue;
         if (package_depends_on(package, runner) || package_configures(package, runner, inputs)) {
             walk->error = g_steal_pointer(&doubt);
             walk->error_runner = runner;
@@ -230,7 +253,7 @@ static void settle_doubt(LtrWalk *walk, GPtrArray *inputs)
 void script_launches(const char *root, const LtrPackage *package, const char *script, char **env,
                      GPtrArray *launches, GPtrArray *inputs)
 {
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free);
+    g_autoptr(GPtrArray) found = launch_list_new();
     g_autoptr(GPtrArray) skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(LtrLaunch) bare = launch_new(package->path, NULL);
     g_auto(GStrv) inherited = launch_environ(bare, root, env);

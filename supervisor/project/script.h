@@ -37,6 +37,12 @@ void script_run_named(LtrStep *step, const char *name, char **args);
 void script_start_runner(LtrStep *step, char **program, char **node_args, size_t node_arg_count);
 void script_skip(LtrStep *step);
 
+/* The words from `command` up to `args` start the runner. NULL if that makes no launch. */
+LtrLaunch *script_start(LtrStep *step, const LtrRunner *runner, char **command, char **args);
+
+/* The script, and then each argument in quotes. `args` may be NULL. */
+char *script_with_args(const char *script, char **args);
+
 /* For a step that does what we cannot follow: an error if it names a runner, else skipped. */
 void script_give_up(LtrStep *step, const char *obstacle);
 

@@ -2,6 +2,7 @@
 
 #include "common/paths.h"
 #include "supervisor/project/coverage_tools.h"
+#include "supervisor/project/deno_tasks.h"
 #include "supervisor/project/dotenv.h"
 #include "supervisor/project/starters.h"
 
@@ -91,7 +92,7 @@ static void follow_node(LtrStep *step, char **args)
     }
     size_t flag_count = (size_t)(program - args);
     program = skip_dashes(program);
-    if (*program != NULL && strchr(*program, '/') != NULL && runner_of_program(*program) != NULL)
+    if (*program != NULL && strchr(*program, '/') != NULL && runner_of_words(program) != NULL)
         script_start_runner(step, program, args, flag_count);
     else if (g_strv_contains((const char *const *)args, "--test"))
         script_skip(step);
@@ -244,6 +245,19 @@ static void follow_concurrently(LtrStep *step, char **args)
     }
 }
 
+/* Python, or a tool that runs a command in the project's virtual environment. The adapter starts
+ * the interpreter in the same way. */
+static void follow_python(LtrStep *step, char **args)
+{
+    char **word = args;
+    while (*word != NULL && !(IS_ONE_OF(*word, "pytest") && IS_ONE_OF(word[-1], "-m", "run")))
+        word++;
+    if (*word != NULL)
+        script_start(step, runner_named(*word), step->words, word + 1);
+    else
+        script_skip(step);
+}
+
 static void follow_nothing(LtrStep *step, char **args)
 {
     script_skip(step);
@@ -269,6 +283,13 @@ static const struct {
     {"pnpm", follow_pnpm_or_yarn},
     {"yarn", follow_pnpm_or_yarn},
     {"bun", follow_bun},
+    {"deno", deno_tasks_follow},
+    {"python", follow_python},
+    {"python3", follow_python},
+    {"uv", follow_python},
+    {"poetry", follow_python},
+    {"pipenv", follow_python},
+    {"pdm", follow_python},
     {"npm-run-all", follow_run_all},
     {"run-s", follow_run_all},
     {"run-p", follow_run_all},
@@ -287,7 +308,6 @@ static const struct {
     {"tsc", follow_nothing},
     {"playwright", follow_nothing},
     {"cargo", follow_nothing},
-    {"deno", follow_nothing},
     {"go", follow_nothing},
 };
 
@@ -321,8 +341,11 @@ static void follow_unknown(LtrStep *step)
 
 void wrappers_follow(LtrStep *step)
 {
+    const char *name = path_name(step->words[0]);
+    if (g_str_has_prefix(name, "python3."))
+        name = "python3";
     for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
-        if (g_str_equal(wrappers[i].program, path_name(step->words[0]))) {
+        if (g_str_equal(wrappers[i].program, name)) {
             wrappers[i].follow(step, step->words + 1);
             return;
         }

@@ -19,7 +19,8 @@ export interface Host {
   enforcesCoverage: boolean;
   /** Whether the config has neither a global setup nor a global teardown. */
   withoutSetup: boolean;
-  list(): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'leftOut' | 'failure'>>;
+  /** `matches` are the files that fit the runner's globs, if it has any. */
+  list(matches?: string[]): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'leftOut' | 'failure'>>;
   changed(paths: string[]): void | Promise<void>;
   /** Calls may overlap each other, but none of the other methods. */
   answer(group: string, question: string, proof?: string): Promise<Body<wire.Answered>>;
@@ -33,16 +34,20 @@ export interface Host {
 export interface Zygote {
   /** Gets one of these package files ready without running it. Called while no fork is waiting. */
   warm?(path: string): void;
+  /** In a worker that will wait long for its job. */
+  standBy?(): void;
   /** In the worker, once; and again after a job with `more`. */
   run(job: Job): Promise<Outcome>;
 }
 
-export type Outcome = Pick<wire.Done, 'errors' | 'snapshots' | 'late'>;
+export type Outcome = Pick<wire.Done, 'errors' | 'snapshots' | 'late' | 'errored'>;
 
 export interface Job extends Pick<
   wire.Job,
-  'path' | 'slot' | 'context' | 'updateSnapshots' | 'more'
+  'path' | 'slot' | 'context' | 'updateSnapshots' | 'more' | 'followers'
 > {
+  /** Whether `collected` will name the tests to run. */
+  readonly isFiltered: boolean;
   /** Blocks until the answer comes. The probes of a module in it are ready to be set. */
   ask(question: string, aside?: boolean): Body<wire.Reply>;
   /**

@@ -53,7 +53,7 @@ class HostService {
       case 'load':
         return this.#load(request);
       case 'list': {
-        const { value, error } = await attempt(() => this.#host.list());
+        const { value, error } = await attempt(() => this.#host.list(request.matches));
         for (const { name, files } of value?.groups ?? [])
           log('debug', `found ${files.length} test file(s)${name && ` in ${name}`}`);
         return { type: 'listed', groups: [], inputs: [], ...value, error };

@@ -24,7 +24,7 @@ const OUTPUT_OVERHEAD = 32;
 /** Of each text of an error: at most, and at least once a file's errors are over the limit. */
 const ERROR_TEXT = { most: 2 ** 20, least: 1000 };
 
-export function receiveJob(): wire.Job {
+export function receiveJob(standBy?: () => void): wire.Job {
   native.guard();
   for (;;) {
     const request = receive<wire.Job | wire.Hold | wire.Cancel>();
@@ -33,7 +33,8 @@ export function receiveJob(): wire.Job {
       return request;
     }
     if (request.type === 'cancel') native.exit(0);
-    else if (request.touch) native.touchPages();
+    standBy?.();
+    if (request.touch) native.touchPages();
   }
 }
 
@@ -44,6 +45,7 @@ export class RunningJob implements Job {
   readonly context: string;
   readonly updateSnapshots?: boolean;
   readonly more?: boolean;
+  readonly followers?: string[];
   readonly withoutProbes = withoutProbes;
 
   #filtered: boolean;
@@ -72,6 +74,7 @@ export class RunningJob implements Job {
     this.context = request.context;
     this.updateSnapshots = request.updateSnapshots;
     this.more = request.more;
+    this.followers = request.followers;
     this.#filtered = request.filtered ?? false;
     this.stem = request.stem;
     this.#canFork = request.stem && watchStart();
@@ -84,6 +87,10 @@ export class RunningJob implements Job {
       writing: (path) => this.#writing(path),
       touched: (effect, detail) => this.#touched(effect, detail),
     });
+  }
+
+  get isFiltered(): boolean {
+    return this.#filtered;
   }
 
   ask(question: string, aside?: boolean): wire.Reply {
@@ -174,7 +181,7 @@ export class RunningJob implements Job {
   }
 
   /** Sends the last messages. */
-  finish({ errors, snapshots, late }: Outcome, waits?: boolean): void {
+  finish({ errors, snapshots, late, errored }: Outcome, waits?: boolean): void {
     this.#checkStart();
     this.#shareOutHits();
     for (const test of this.#unended) {
@@ -182,7 +189,7 @@ export class RunningJob implements Job {
     }
     this.#sendInputs();
     const hits = [...this.#hits].map(([test, modules]) => ({ test, hits: [...modules.values()] }));
-    send({ type: 'done', errors: this.#shorten(errors), snapshots, late, hits, waits });
+    send({ type: 'done', errors: this.#shorten(errors), snapshots, late, errored, hits, waits });
   }
 
   #shorten(errors: wire.Failure[]): wire.Failure[] {

@@ -52,7 +52,7 @@ function catchExits(fail: (failure: wire.Failure) => never): void {
 }
 
 export async function serveWorker(zygote: Zygote, streams: Streams): Promise<never> {
-  const request = receiveJob();
+  const request = receiveJob(() => zygote.standBy?.());
   // A runner's own channel keeps its workers alive, and Vitest's timeouts rely on that.
   setInterval(() => {}, LONGEST_DELAY_MS);
   applyEnv(request.env);

@@ -1,6 +1,7 @@
-/* main.c: ltr-xml prints as XML the XmlElement in the file that is its standard input. */
+/* main.c: ltr-xml prints as XML the XmlElement in the file that is its standard input.
+ * `ltr-xml FILE` reads a JUnit or TRX report, and prints its XmlReport as JSON. */
 #include "common/error.h"
-#include "common/wire/wire.h"
+#include "supervisor/clients/xml/report.h"
 
 #include <libxml/tree.h>
 #include <unistd.h>
@@ -39,8 +40,22 @@ static LtrXmlElement *read_input(GError **error)
                        g_mapped_file_get_length(input), error);
 }
 
-int main(void)
+static int print_report(const char *path)
 {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(LtrXmlReport) report = report_read(path, &error);
+    if (report == NULL) {
+        (void)fprintf(stderr, "%s\n", error->message);
+        return LTR_ERROR_FAILED;
+    }
+    g_autofree char *json = wire_to_json(report);
+    return puts(json) < 0 ? LTR_ERROR_FAILED : 0;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        return print_report(argv[1]);
     g_autoptr(GError) error = NULL;
     g_autoptr(LtrXmlElement) top = read_input(&error);
     if (top == NULL) {

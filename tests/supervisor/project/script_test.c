@@ -193,7 +193,7 @@ static void own_code_may_hide_the_runner_that_a_package_has(void **state)
     check_refused(&root, "./run-tests.sh", "`./run-tests.sh`");
     check_refused(&root, "ng test", "`ng`");
     check(&root, "node tools/build.mjs && jest", "jest");
-    check(&root, "mocha test && playwright test && node --test", "");
+    check(&root, "mocha test && playwright install && node --test", "");
     check(state, "node tools/test.mjs", "");
     scratch_free(root);
 }
