@@ -154,6 +154,14 @@ static int64_t take_line(const char *cwd, char *typed)
     return line;
 }
 
+char *selection_place(const char *root, const char *cwd, const char *typed, int64_t *line)
+{
+    const char *folder = g_path_is_absolute(cwd) ? cwd : root;
+    g_autofree char *spelled = g_strdup(typed);
+    *line = take_line(folder, spelled);
+    return typed_path(root, folder, spelled);
+}
+
 /* A source with tests in it stands for the tests that import it too. */
 static bool holds_source(const char *root, const char *path)
 {
@@ -167,10 +175,9 @@ static bool add_target(LtrSelection *selection, const char *root, const char *ty
     LtrLedger *ledger = selection->ledger;
     g_autofree char *id_path = test_id_path(typed);
     bool is_id = id_path != NULL && holds_tests(ledger, id_path);
-    g_autofree char *spelled = g_strdup(typed);
-    int64_t line = is_id ? 0 : take_line(selection->scope->cwd, spelled);
+    int64_t line = 0;
     g_autofree char *path =
-        is_id ? g_strdup(id_path) : typed_path(root, selection->scope->cwd, spelled);
+        is_id ? g_strdup(id_path) : selection_place(root, selection->scope->cwd, typed, &line);
 
     if (holds_tests(ledger, path)) {
         Target *target = g_new(Target, 1);

@@ -31,6 +31,10 @@ const GPtrArray *selection_sources(const LtrSelection *selection);
 /* The LINE of the last source that was named as PATH:LINE, or 0. */
 int64_t selection_source_line(const LtrSelection *selection);
 
+/* The path that the user typed in that folder, relative to the root. `line` is 0 without ":LINE".
+ */
+char *selection_place(const char *root, const char *cwd, const char *typed, int64_t *line);
+
 /* True if the result read this file or ran this module, or may have. */
 bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const char *path);
 

@@ -3,9 +3,6 @@
 
 #include "common/syntax/step_placement.h"
 
-/* The code that a worker evaluates for what the user typed. Fails unless that is one expression. */
-char *inspection_code(const char *expression, GError **error);
-
 /* At the step of that line which knows most of the code's names: before it, or after it if it
  * declares one of them. False if no step is there. */
 bool inspection_place(LtrStepPlacement *placement, const LtrScopes *scopes, int64_t line,

@@ -1,9 +1,23 @@
 #include "common/syntax/steps.h"
 
+#include "common/error.h"
 #include "common/syntax/insertions.h"
 #include "common/syntax/inspection.h"
 
 #include <string.h>
+
+char *steps_code_of(const char *expression, GError **error)
+{
+    g_autofree char *code = g_strdup_printf("(%s\n)", expression);
+    g_autoptr(LtrSyntaxTree) tree = syntax_tree_parse(LTR_GRAMMAR_JAVASCRIPT, code, strlen(code));
+    const LtrNode *statement = tree->root->first;
+    if (tree->flaw != NULL || statement->next != NULL ||
+        !node_is(statement->first, LTR_NODE_PARENTHESES)) {
+        error_set(error, LTR_ERROR_USAGE, "this is no JavaScript expression: %s", expression);
+        return NULL;
+    }
+    return g_steal_pointer(&code);
+}
 
 bool steps_instrument(const LtrStepOrder *order, LtrReply *reply)
 {

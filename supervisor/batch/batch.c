@@ -3,6 +3,7 @@
 #include "common/store/view.h"
 #include "supervisor/batch/ahead.h"
 #include "supervisor/batch/rebase.h"
+#include "supervisor/batch/taping.h"
 #include "supervisor/batch/thresholds.h"
 #include "supervisor/drafts/overlay.h"
 #include "supervisor/plan/reasons.h"
@@ -24,6 +25,7 @@ static void task_free(void *data)
     plan_clear(&task->plan);
     g_clear_pointer(&task->provisional_ids, g_hash_table_unref);
     wire_unref(task->partial);
+    g_clear_pointer(&task->tape, tape_free);
     g_free(task);
 }
 
@@ -72,6 +74,7 @@ void batch_free(LtrRound *batch)
 {
     g_ptr_array_unref(batch->jobs);
     g_hash_table_unref(batch->tasks);
+    g_clear_pointer(&batch->taping, taping_free);
     g_hash_table_unref(batch->set_up);
     g_ptr_array_unref(batch->changed);
     g_clear_pointer(&batch->scope, scope_free);
@@ -133,6 +136,16 @@ static Step step_when_stale(LtrRound *batch, LtrTask *task, const LtrVerdict *ve
     return STEP_NONE;
 }
 
+static Step step_when_taping(LtrRound *batch, LtrTask *task)
+{
+    task->left_stale = task->runs == 0 && !taping_wants(batch, task);
+    if (task->left_stale || task->runs > 0 || task->cancellations >= MOST_CANCELLATIONS)
+        return STEP_NONE;
+    if (task->plan.file == NULL)
+        task->plan = plan_file(batch->context->ledger, task->file, "it is recorded");
+    return STEP_RUN;
+}
+
 static Step next_step(LtrRound *batch, LtrTask *task)
 {
     LtrLedger *ledger = batch->context->ledger;
@@ -148,9 +161,12 @@ static Step next_step(LtrRound *batch, LtrTask *task)
     const LtrVerdict *verdict = fresh_verdict(ledger, task->file);
     bool unasked =
         plan_leaves_out(batch->context->config, batch->request, task->selected, task->file);
-    const char *demand = batch->request != NULL && task->runs == 0 && !unasked
-                             ? plan_demand(batch->request, task->selected, verdict)
-                             : NULL;
+    if (batch->taping != NULL && (verdict->freshness != LTR_IN_DOUBT || task->runs > 0) && !unasked)
+        return step_when_taping(batch, task);
+    const char *demand =
+        batch->request != NULL && batch->taping == NULL && task->runs == 0 && !unasked
+            ? plan_demand(batch->request, task->selected, verdict)
+            : NULL;
     if (demand == NULL && verdict->freshness == LTR_FRESH)
         return STEP_NONE;
     if (demand == NULL && verdict->freshness == LTR_IN_DOUBT) {
@@ -179,6 +195,8 @@ static bool select_files(LtrRound *batch)
         if (selected != LTR_SELECTED_NOT)
             batch_task(batch, file)->selected = selected;
     }
+    if (batch->taping != NULL)
+        taping_choose(batch);
     return true;
 }
 
@@ -310,11 +328,11 @@ static bool plan_and_start(LtrRound *batch)
     bool done = settled && waiting->len == 0;
     if (batch->request == NULL && !settled)
         hold_back_opaque(waiting);
-    if (settled || waiting->len > 0)
+    if (batch->taping == NULL && (settled || waiting->len > 0))
         batch_announce(batch, waiting);
     batch_start_jobs(batch, waiting);
     ahead_prepare(batch, waiting);
-    if (done && !tests_only)
+    if (done && batch->taping == NULL && !tests_only)
         EACH (LtrCrew, crew, batch->roster->crews)
             if (batch_involves(batch, crew))
                 done &= get_coverage_rules(batch, crew) && recheck_setup(batch, crew) &&

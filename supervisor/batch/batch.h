@@ -9,6 +9,8 @@
 #include "supervisor/pool/parking.h"
 #include "supervisor/pool/roster.h"
 
+typedef struct LtrTaping LtrTaping;
+
 /* What the batch does about one test file. */
 typedef struct {
     LtrTestFile *file;
@@ -29,6 +31,7 @@ typedef struct {
     bool given_up;
     bool left_stale;        /* It is `manual`, beyond the depth, or in a stopped project. */
     LtrFileResult *partial; /* Of a run that is not stored. */
+    LtrTape *tape;          /* Of its job, if that is recorded. */
 } LtrTask;
 
 typedef struct {
@@ -36,7 +39,8 @@ typedef struct {
     LtrRoster *roster;
     LtrParking *parking;
     char *id;
-    LtrRun *request; /* NULL for the live loop. */
+    LtrRun *request;   /* NULL for the live loop. */
+    LtrTaping *taping; /* Owned. If it serves a `record` or an `inspect`. */
     LtrReachedFiles *scope;
     LtrChains *chains;
     GError *refusal; /* Why the request cannot be done. */

@@ -4,6 +4,7 @@
 
 #include "common/store/view.h"
 #include "supervisor/batch/relay.h"
+#include "supervisor/batch/taping.h"
 #include "supervisor/pool/outcome.h"
 #include "supervisor/store/record.h"
 
@@ -92,6 +93,11 @@ void batch_start_job(LtrRound *batch, LtrTask *task, LtrWork *job, LtrWorker *wo
         if (selection_filters(batch->scope->selection, task->file->path))
             options.selection = batch->scope->selection;
     }
+    if (batch->taping != NULL && !taping_begin_job(batch, task, &options)) {
+        worker_free(worker);
+        context_wake(batch->context);
+        return;
+    }
     if (job != NULL)
         job_resume(job, options);
     else
@@ -104,7 +110,7 @@ void batch_start_job(LtrRound *batch, LtrTask *task, LtrWork *job, LtrWorker *wo
     g_ptr_array_add(batch->jobs, job);
     context_wake(batch->context);
 
-    if (options.only != NULL) {
+    if (options.only != NULL && batch->taping == NULL) {
         task->provisional_job = job;
         return;
     }
@@ -129,7 +135,7 @@ static LtrWish wish_for(const LtrRound *batch, const LtrTask *task, guint waitin
     return (LtrWish){
         .crew = roster_crew(batch->roster, task->file->project),
         .file = task->file,
-        .fresh_start = task->needs_fresh_start || fails_again ||
+        .fresh_start = task->needs_fresh_start || fails_again || batch->taping != NULL ||
                        (request != NULL && request->update_snapshots),
         .hurried = hurried,
         .coming = hurried ? 0 : waiting - MIN(waiting, (guint)batch->concurrency),
@@ -147,7 +153,7 @@ static void find_worker(LtrRound *batch, LtrTask *task, LtrNursery *nursery, con
     LtrWorker *worker = parked == NULL ? nursery_take_for(nursery, wish) : NULL;
     LtrJobOptions options = {.slot = free_slot(batch, wish->crew, most)};
     if (worker != NULL && host_shares_workers(wish->crew->host, task->file->group) &&
-        !wants_provisional_run(batch, task))
+        !wants_provisional_run(batch, task) && batch->taping == NULL)
         relay_begin(batch, task, worker, options.slot);
     else if (parked != NULL || worker != NULL)
         batch_start_job(batch, task, parked, worker, options);
@@ -273,6 +279,11 @@ static void end_job(LtrRound *batch, LtrWork *job)
         job_cancel(task->provisional_job);
     if (job->cancelled) {
         task->cancellations++;
+        return;
+    }
+    if (batch->taping != NULL) {
+        job->crew->restarts = 0;
+        taping_end_job(batch, task, job);
         return;
     }
     task->needs_fresh_start = job_is_provisional(job, view_is_red(job->result));

@@ -119,6 +119,34 @@ LtrPlannedFile *dependence_on(LtrLedger *ledger, LtrChains *chains, const LtrRes
     return g_steal_pointer(&file);
 }
 
+LtrPlannedFile *dependence_on_line(LtrLedger *ledger, const LtrResult *result, const char *path,
+                                   int64_t line)
+{
+    LtrUse use;
+    LtrQuery *query = find_use(ledger, result, path, &use);
+    if (query == NULL)
+        return NULL;
+    const LtrAnswer *now = fresh_answer(ledger, query);
+    const LtrShape *shape = ledger_shape(ledger, now != NULL ? now->module : use.module);
+    const LtrShape *used = ledger_shape(ledger, use.module);
+    g_autoptr(GBytes) probes = use_probes(&use);
+    g_autoptr(LtrPlannedFile) file = wire_copy(LTR_PLANNED_FILE(.path = result->file->path));
+    if (used == NULL || probes == NULL || function_at(shape, line) == NULL)
+        return g_steal_pointer(&file);
+    /* Inner functions come last. On its first or last line, one may share that with outer code. */
+    bool ran = false;
+    for (guint i = shape->regions->len; i-- > 1;) {
+        const LtrRegion *region = shape->regions->pdata[i];
+        if (line < region->line || line > region->end_line)
+            continue;
+        ran |= entered(used, probes, region) != NULL;
+        add_tests(ledger, result, use.module, region, file);
+        if (region->line < line && line < region->end_line)
+            break;
+    }
+    return ran ? g_steal_pointer(&file) : NULL;
+}
+
 void dependence_list_untraced(const LtrResult *result, GPtrArray *sentences)
 {
     const char *path = result->file->path;

@@ -8,6 +8,11 @@
 LtrPlannedFile *dependence_on(LtrLedger *ledger, LtrChains *chains, const LtrResult *result,
                               const char *path, int64_t line);
 
+/* The tests that may pass the line: those that entered a function on it or around it. None, if that
+ * happened only outside its tests. NULL if nothing of the run can have passed it. */
+LtrPlannedFile *dependence_on_line(LtrLedger *ledger, const LtrResult *result, const char *path,
+                                   int64_t line);
+
 /* True if the result was carried over an edit of the module, which it did not notice. */
 bool dependence_outlived_edit(LtrLedger *ledger, const LtrResult *result, const char *path);
 

@@ -13,6 +13,7 @@ typedef struct LtrWatcher LtrWatcher;
 typedef struct LtrServer LtrServer;
 typedef struct LtrMeasuring LtrMeasuring;
 typedef struct LtrOutlineCache LtrOutlineCache;
+typedef struct LtrSteppedCache LtrSteppedCache;
 typedef struct LtrOverlay LtrOverlay;
 
 typedef struct {
@@ -29,6 +30,7 @@ typedef struct {
     LtrWatcher *watcher;
     LtrServer *server;
     LtrOutlineCache *outlines;
+    LtrSteppedCache *stepped;
     LtrMeasuring *measuring;
     LtrOverlay *overlay;  /* Only in a guest for unsaved text. */
     GHashTable *children; /* Pid -> LtrChild */

@@ -22,13 +22,15 @@ static void on_deadline(evutil_socket_t fd, short what, void *data)
 {
     LtrWork *job = data;
     job->end = LTR_JOB_HUNG;
+    if (job->options.tape != NULL)
+        child_kill(job->worker->child);
     context_wake(job->crew->context);
 }
 
 static void extend_deadline(LtrWork *job)
 {
     if (!job->cancelled)
-        timer_start(job->deadline, (double)job->crew->context->config->hang_limit_ms);
+        timer_start(job->deadline, (double)job_hang_limit_ms(job));
 }
 
 void job_add_use(LtrWork *job, LtrUse use)
@@ -55,8 +57,11 @@ static bool reply(LtrWork *job)
         return false;
     }
     g_autoptr(LtrModule) module = has_module ? patch_hook(job, query, source->module) : NULL;
-    send_to_worker(job, LTR_REPLY(.data = answer->data, .module = module, .digest = answer->module,
-                                  .probe_count = has_module ? shape->probe_count : 0));
+    LtrReply *message = LTR_REPLY(.data = answer->data, .module = module, .digest = answer->module,
+                                  .probe_count = has_module ? shape->probe_count : 0);
+    if (job->options.tape != NULL && !tape_serve(job->options.tape, query->history->path, message))
+        return false;
+    send_to_worker(job, message);
     if (!job->asked_aside)
         job_add_use(job,
                     (LtrUse){.question = query->id, .data = query->data, .module = answer->module});
@@ -101,7 +106,7 @@ static void learn_start(LtrWork *job, GPtrArray *steps)
     g_ptr_array_unref(job->steps);
     job->steps = steps;
     LtrNursery *nursery = g_hash_table_lookup(job->crew->nurseries, job->file->group);
-    if (nursery != NULL && job->options.stem == NULL)
+    if (nursery != NULL && job->options.stem == NULL && job->options.tape == NULL)
         nursery_learn_start(nursery, job->file, steps);
     if (stem_of(job) != NULL && !start_begins_with(steps, stem_of(job)->options.stem))
         job_cancel(job);
@@ -241,10 +246,9 @@ static void join_batch(LtrWork *job, LtrJobOptions options)
     job->started_ms = job->asked_ms = clock_ms();
     job->crew->jobs++;
     g_ptr_array_ref(options.reasons);
-    server_emit(job->crew->context->server,
-                LTR_RUN_STARTED(.batch = options.batch, .path = job->file->path,
-                                .project = job->file->project,
-                                .provisional = options.only != NULL));
+    job_emit(job,
+             LTR_RUN_STARTED(.batch = options.batch, .path = job->file->path,
+                             .project = job->file->project, .provisional = options.only != NULL));
 }
 
 LtrWork *job_start(LtrCrew *crew, LtrTestFile *file, LtrWorker *worker, LtrJobOptions options)
@@ -282,6 +286,7 @@ LtrWork *job_start(LtrCrew *crew, LtrTestFile *file, LtrWorker *worker, LtrJobOp
     g_autoptr(GPtrArray) env = env_changes(job);
     send_to_worker(job, LTR_JOB(.path = path, .slot = MAX(options.slot, 1), .env = env,
                                 .early = options.barrier != NULL,
+                                .recording = options.tape != NULL ? options.tape->order : NULL,
                                 .context = crew->host->begun->context, .filtered = job->filtered,
                                 .update_snapshots = options.update_snapshots, .stem = options.stem,
                                 .more = options.followers != NULL && options.followers->len > 0));
@@ -430,5 +435,8 @@ bool job_advance(LtrWork *job)
         job->timing->transform_ms += clock_ms() - job->asked_ms;
         extend_deadline(job);
     }
+    /* A worker that hangs may still be writing its recording. */
+    if (job->end == LTR_JOB_HUNG && job->options.tape != NULL)
+        return job->worker->child->gone;
     return job->end != LTR_JOB_RUNNING;
 }

@@ -4,6 +4,7 @@
 
 #include "common/store/selection.h"
 #include "supervisor/pool/crew.h"
+#include "supervisor/pool/tape.h"
 #include "supervisor/pool/writes.h"
 
 typedef struct LtrPatching LtrPatching;
@@ -24,6 +25,7 @@ typedef struct {
     int slot;             /* From 1. A job that is only ever provisional needs none. */
     GHashTable *barrier;  /* Parks it, before the first module with one of these paths. */
     bool leads;           /* Of the parked jobs, it is the likeliest to show the first failure. */
+    LtrTape *tape;        /* If it is recorded. */
     GPtrArray *stem;      /* With an empty barrier: the steps of a stem. It takes a reference. */
     GPtrArray *followers; /* In a sequence: the LtrTestFile items that its worker runs next. It
                            * takes a reference. */
@@ -89,6 +91,12 @@ bool job_is_provisional(const LtrWork *job, bool failed);
 
 /* At once; but between two tests, with its hooks run, if it has touched the outside. */
 void job_cancel(LtrWork *job);
+
+/* How long it may go without progress. */
+int64_t job_hang_limit_ms(const LtrWork *job);
+
+/* Tells the clients of it, unless it is recorded. */
+void job_emit(const LtrWork *job, void *event);
 
 /* Its uses, but for those of modules that it wrote itself. `probes` maps a module to GByteArray. */
 GBytes *job_pack_uses(const LtrWork *job, GHashTable *probes);

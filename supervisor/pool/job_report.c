@@ -8,6 +8,18 @@
 #include "supervisor/server/server.h"
 #include "supervisor/store/outlines.h"
 
+int64_t job_hang_limit_ms(const LtrWork *job)
+{
+    const LtrTape *tape = job->options.tape;
+    return tape != NULL ? tape->hang_limit_ms : job->crew->context->config->hang_limit_ms;
+}
+
+void job_emit(const LtrWork *job, void *event)
+{
+    if (job->options.tape == NULL)
+        server_emit(job->crew->context->server, event);
+}
+
 static LtrTestResult *test_at(const LtrWork *job, int64_t index)
 {
     const GPtrArray *tests = job->result->tests;
@@ -85,13 +97,12 @@ static void take_ended(LtrWork *job, const LtrTestEnded *ended)
         return;
     if (test->status == LTR_TEST_STATUS_FAILED && job->first_failure_ms == 0)
         job->first_failure_ms = clock_ms();
-    server_emit(context->server,
-                LTR_TEST_FINISHED(.batch = job->options.batch, .path = job->file->path,
-                                  .id = test->id, .titles = test->titles, .line = test->line,
-                                  .status = test->status, .duration_ms = test->duration_ms,
-                                  .provisional = job_is_provisional(
-                                      job, test->status == LTR_TEST_STATUS_FAILED),
-                                  .errors = test->errors, .output = test->output));
+    job_emit(job, LTR_TEST_FINISHED(.batch = job->options.batch, .path = job->file->path,
+                                    .id = test->id, .titles = test->titles, .line = test->line,
+                                    .status = test->status, .duration_ms = test->duration_ms,
+                                    .provisional = job_is_provisional(
+                                        job, test->status == LTR_TEST_STATUS_FAILED),
+                                    .errors = test->errors, .output = test->output));
 }
 
 void job_take_report(LtrWork *job, void *message)
@@ -111,6 +122,8 @@ void job_take_report(LtrWork *job, void *message)
         LtrTestResult *test = test_at(job, printed->test);
         g_ptr_array_add(test != NULL ? test->output : job->result->output,
                         wire_ref(printed->output));
+        if (job->options.tape != NULL)
+            tape_take_output(job->options.tape, printed);
     }
     }
 }

@@ -3,7 +3,6 @@
 #include "common/paths.h"
 #include "common/store/view.h"
 #include "supervisor/pool/failures.h"
-#include "supervisor/server/server.h"
 #include "supervisor/store/record.h"
 
 static LtrFailure *describe_abrupt_end(const LtrWork *job)
@@ -12,10 +11,14 @@ static LtrFailure *describe_abrupt_end(const LtrWork *job)
     const char *when = job->result->tests->len == 0 ? "while it was loading"
                        : job->current != NULL       ? "in this test"
                                                     : "outside its tests";
+    int64_t limit_ms = job_hang_limit_ms(job);
     if (job->end == LTR_JOB_HUNG)
         return failure_new("%s hangs %s: it was stopped after %g s without progress. Look for an "
-                           "endless loop, or raise hangLimitMs in " LTR_CONFIG_NAME,
-                           path, when, (double)job->crew->context->config->hang_limit_ms / 1000);
+                           "endless loop%s",
+                           path, when, (double)limit_ms / 1000,
+                           limit_ms < job->crew->context->config->hang_limit_ms
+                               ? ""
+                               : ", or raise hangLimitMs in " LTR_CONFIG_NAME);
     g_autofree char *end = child_describe_end(job->worker->child);
     return failure_new("%s crashed %s: its worker %s", path, when, end);
 }
@@ -56,6 +59,9 @@ static void complete_result(LtrWork *job, LtrTotals *totals)
         return;
 
     add_errors(job);
+    for (int64_t i = 0; job->options.tape != NULL && i < result->tests->len; i++)
+        if (!g_hash_table_contains(job->left_out, result->tests->pdata[i]))
+            g_array_append_val(job->options.tape->index->tests, i);
     for (guint i = result->tests->len; i-- > 0;)
         if (g_hash_table_contains(job->left_out, result->tests->pdata[i]))
             g_ptr_array_remove_index(result->tests, i);
@@ -144,12 +150,11 @@ bool outcome_settle(LtrWork *job)
     complete_result(job, totals);
     const LtrFileResult *result = job->result;
     bool provisional = job_is_provisional(job, view_is_red(result));
-    server_emit(job->crew->context->server,
-                LTR_RUN_FINISHED(.batch = job->options.batch, .path = result->path,
-                                 .project = result->project, .provisional = provisional,
-                                 .status = result->status, .totals = totals,
-                                 .duration_ms = result->duration_ms, .errors = result->errors,
-                                 .output = result->output));
+    job_emit(job, LTR_RUN_FINISHED(.batch = job->options.batch, .path = result->path,
+                                   .project = result->project, .provisional = provisional,
+                                   .status = result->status, .totals = totals,
+                                   .duration_ms = result->duration_ms, .errors = result->errors,
+                                   .output = result->output));
 
     const LtrResult *last = ledger_result(job->crew->context->ledger, job->file, 0);
     g_autoptr(GPtrArray) outputs = wire_list_new();
@@ -159,7 +164,8 @@ bool outcome_settle(LtrWork *job)
         job->opaque = g_strdup("it ended before it could report what it had read");
     /* A run that rewrote snapshots passed only because it did. */
     bool whole = !provisional && g_hash_table_size(job->left_out) == 0 &&
-                 result->snapshots->written == 0 && !job->follows_partial;
+                 result->snapshots->written == 0 && !job->follows_partial &&
+                 job->options.tape == NULL;
     if (!job->cancelled && whole)
         store_result(job, outputs);
     return !job->cancelled && whole;

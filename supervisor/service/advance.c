@@ -5,6 +5,7 @@
 #include "common/error.h"
 #include "common/paths.h"
 #include "common/store/view.h"
+#include "supervisor/batch/taping.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/record.h"
@@ -101,7 +102,8 @@ static LtrRound *finish_batch(LtrService *service)
     const LtrContext *context = &service->context;
     LtrRound *batch = g_steal_pointer(&service->batch);
     LtrClient *client = g_steal_pointer(&service->batch_client);
-    bool selected = batch->request == NULL || batch->scope != NULL;
+    g_autoptr(LtrRecord) taped = batch->taping != NULL ? taping_reply(batch) : NULL;
+    bool selected = batch->taping == NULL && (batch->request == NULL || batch->scope != NULL);
     if (selected)
         service_narrow_summary(service, batch);
     g_autoptr(GPtrArray) failed = wire_list_new();
@@ -124,6 +126,8 @@ static LtrRound *finish_batch(LtrService *service)
     }
     if (client != NULL && batch->refusal != NULL)
         server_refuse(client, batch->refusal);
+    else if (client != NULL && taped != NULL)
+        server_reply(client, taped);
     else if (client != NULL && summary != NULL)
         server_reply(client, LTR_RAN(.result = summary, .failed = failed));
     if (batch->request != NULL && context->serving) {
@@ -137,15 +141,28 @@ static LtrRound *finish_batch(LtrService *service)
 static void begin_run(LtrService *service)
 {
     LtrRequest *request = g_queue_pop_head(&service->runs);
-    LtrRun *run = request->message;
+    g_autoptr(GError) error = NULL;
+    LtrTaping *taping = taping_is_wanted(request->message)
+                            ? taping_new(&service->context, request->message, &error)
+                            : NULL;
+    if (error != NULL) {
+        server_refuse(request->client, error);
+        request_free(request);
+        service->due |= service->context.serving && view_has_stale(service->context.ledger, NULL);
+        context_wake(&service->context);
+        return;
+    }
+    LtrRun *run = taping != NULL ? taping_run(taping) : request->message;
     double now = clock_ms();
     g_auto(GStrv) env = service_env_of_run(run);
     service_use_env(service, env);
     watcher_sync(service->context.watcher);
     /* A write through a map or a hard link elsewhere makes no event. */
     journal_verify_reach(service->context.journal, LTR_REACH_WATCHED);
-    server_reply(request->client, LTR_RUN_ACCEPTED());
+    if (taping == NULL)
+        server_reply(request->client, LTR_RUN_ACCEPTED());
     service->batch = batch_new(service->roster, service->parking, run, now);
+    service->batch->taping = taping;
     service->batch_client = request->client;
     service->status_written = false;
     request_free(request);

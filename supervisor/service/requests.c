@@ -212,6 +212,13 @@ void service_take_request(void *data, LtrClient *client, void *request)
             parking_focus(service->parking, path);
         }
         break;
+    case LTR_TAG_RECORD_TEST:
+    case LTR_TAG_INSPECT:
+        /* The live loop may be caught in the very loop that is to be recorded. */
+        if (service->batch != NULL && service->batch->request == NULL)
+            service->batch->cancelled = true;
+        service_enqueue(service, &service->runs, client, request);
+        break;
     default:
         if (wire_tag(request) == LTR_TAG_RUN && !((LtrRun *)request)->dry_run) {
             service_enqueue(service, &service->runs, client, request);

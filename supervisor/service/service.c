@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "supervisor/drafts/overlay.h"
+#include "supervisor/pool/stepped.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/import.h"
@@ -67,6 +68,7 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     context->children = g_hash_table_new(NULL, NULL);
     context->threads = threads_new(context->base);
     context->outlines = outlines_new(context);
+    context->stepped = stepped_new(context);
     context->measuring = measuring_new(context);
     context->tree = tree_new(root);
     context->server = server_new(
@@ -169,6 +171,7 @@ void service_free(LtrService *service)
     event_free(service->upkeep);
 
     g_clear_pointer(&context->overlay, overlay_free);
+    stepped_free(context->stepped);
     measuring_free(context->measuring);
     outlines_free(context->outlines);
     g_clear_pointer(&context->watcher, watcher_free);
