@@ -53,14 +53,13 @@ void overlay_take_draft(LtrOverlay *overlay, const LtrDraft *draft)
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, absolute, -1);
     g_autofree char *file = g_strconcat(overlay->prefix, name, NULL);
     g_autoptr(GError) error = NULL;
-    /* Whoever reads it half written is outdated by the journal, as after a save. */
+    /* Whoever reads it meanwhile is outdated by the journal, as after a save. */
+    (void)g_unlink(file);
     if (draft->text != NULL &&
-        g_file_set_contents_full(file, draft->text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error)) {
+        g_file_set_contents_full(file, draft->text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error))
         g_hash_table_insert(context->disk->drafts, g_strdup(draft->path), g_steal_pointer(&file));
-    } else {
+    else
         g_hash_table_remove(context->disk->drafts, draft->path);
-        (void)g_unlink(file);
-    }
     if (error != NULL)
         log_write(LTR_LOG_WARN, "cannot keep the unsaved text of %s: %s", draft->path,
                   error->message);
