@@ -89,7 +89,8 @@ export class Explorer {
     this.#targets.set(item, { root, ids: [file.path] });
     item.sortText = file.path;
     item.busy = file.state === 'running';
-    item.description = asLabel(posix.dirname(file.path) + (file.draft ? ' · unsaved' : ''));
+    const folder = file.path.slice(0, -name.length - 1);
+    item.description = asLabel([file.draft && 'unsaved', folder].filter(Boolean).join(' · '));
     return item;
   }
 

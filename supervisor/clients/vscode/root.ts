@@ -19,10 +19,10 @@ export interface RootListener {
   event(event: FromService): void;
 }
 
-/** The client adds these to our own environment. Tests must not inherit the editor's variables. */
+/** Tests must not inherit what VS Code sets for itself. This holds also when laid over our own. */
 export function withoutEditorVariables(): NodeJS.ProcessEnv {
   const names = Object.keys(process.env).filter((name) => /^(ELECTRON|VSCODE)_/.test(name));
-  return Object.fromEntries(names.map((name) => [name, undefined]));
+  return { ...process.env, ...Object.fromEntries(names.map((name) => [name, undefined])) };
 }
 
 export class Root {
