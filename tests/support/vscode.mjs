@@ -31,6 +31,7 @@ const SETTINGS = {
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.reduceMotion': 'on',
   'security.workspace.trust.startupPrompt': 'never',
+  'workbench.editor.useModal': 'off',
   'files.autoSave': 'off',
   'editor.minimap.enabled': false,
   'editor.cursorBlinking': 'solid',
@@ -112,7 +113,7 @@ class VsCode {
       [...this.#args, '--bind-addr=127.0.0.1:0', '--disable-proxy'],
       {
         env,
-        stdio: ['ignore', 'pipe', 'inherit'],
+        stdio: ['ignore', 'pipe', 'ignore'],
         detached: true,
       },
     );
@@ -199,9 +200,11 @@ class VsCode {
     return this.inEditor('.codelens-decoration a', { hasText: new RegExp(`^${title}$`) }).nth(nth);
   }
 
-  /** A row of the Testing view. Its label is the title, and then the state in brackets. */
-  treeRow(label) {
-    return this.page.locator('.test-explorer').getByRole('treeitem', { name: label });
+  /** The row of the Testing view with this text, and in this state, such as "Passed". */
+  treeRow(text, state = '') {
+    return this.page
+      .locator(`.test-explorer [aria-label*="(${state}"]`, { hasText: text })
+      .and(this.page.getByRole('treeitem'));
   }
 
   /** Waits until our item in the status bar has a label such as "Tests live: 1 failed, 2 passed". */

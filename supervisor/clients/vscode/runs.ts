@@ -73,9 +73,13 @@ export class Runs {
 
   /** Red files and those on the screen are told at once, and the rest in turns. */
   show(shownFiles: ShownFile[]): void {
-    const visible = new Set(vscode.window.visibleTextEditors.map(({ document }) => document.uri.path));
+    const visible = new Set(
+      vscode.window.visibleTextEditors.map(({ document }) => document.uri.path),
+    );
     for (const shownFile of shownFiles) this.#waiting.set(shownFile.item, shownFile);
-    this.#tell(shownFiles.filter(({ file, item }) => isRed(file.state) || visible.has(item.uri?.path ?? '')));
+    this.#tell(
+      shownFiles.filter(({ file, item }) => isRed(file.state) || visible.has(item.uri?.path ?? '')),
+    );
     this.#schedule();
   }
 

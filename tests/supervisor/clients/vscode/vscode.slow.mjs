@@ -1,0 +1,24 @@
+// The VSIX in a real VS Code. That is slow to start, so the files of cases/ share one window, in
+// the order of their names. Each leaves the service running and the project green.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { installVsCode } from '../../../support/vscode.mjs';
+import { createShop } from './fixture.mjs';
+
+test('the extension in VS Code', async (t) => {
+  const project = await createShop(null);
+  let code;
+  t.after(async () => {
+    await code?.close();
+    await project.dispose();
+  });
+  code = await installVsCode(join(project.outside, 'code'), {
+    env: { LTR_E2E_PROJECT: project.outside },
+  });
+  await code.open(project.root);
+
+  const cases = new URL('cases/', import.meta.url);
+  for (const name of fs.readdirSync(cases).sort())
+    await (await import(new URL(name, cases))).default(t, { code, project });
+});
