@@ -1,6 +1,7 @@
 /* job_report.c: what a worker says of its tests, into the job's result and out to the clients. */
 #include "supervisor/pool/job.h"
 
+#include "common/paths.h"
 #include "common/syntax/outline.h"
 #include "common/test_id.h"
 #include "supervisor/pool/failures.h"
@@ -105,6 +106,20 @@ static void take_ended(LtrWork *job, const LtrTestEnded *ended)
                                     .errors = test->errors, .output = test->output));
 }
 
+/* The result does not depend on that line, so it says which text of the file the line is in. */
+static void place_output(const LtrWork *job, LtrOutput *output)
+{
+    const LtrContext *context = job->crew->context;
+    g_autofree char *path = path_relative(context->root, output->at->path);
+    if (path_is_outside(path) || job->patching != NULL) {
+        wire_set(&output->at, NULL);
+        return;
+    }
+    wire_set_string(&output->at->path, path);
+    LtrFact *file = ledger_fact(context->ledger, LTR_INPUT_KIND_FILE, path);
+    output->content = (int64_t)ledger_digest(context->ledger, file).high;
+}
+
 void job_take_report(LtrWork *job, void *message)
 {
     switch (wire_tag(message)) {
@@ -120,6 +135,8 @@ void job_take_report(LtrWork *job, void *message)
     default: {
         const LtrPrinted *printed = message;
         LtrTestResult *test = test_at(job, printed->test);
+        if (printed->output->at != NULL)
+            place_output(job, printed->output);
         g_ptr_array_add(test != NULL ? test->output : job->result->output,
                         wire_ref(printed->output));
         if (job->options.tape != NULL)

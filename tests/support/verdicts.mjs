@@ -27,3 +27,8 @@ export function reportedVerdicts(report, root) {
   });
   return Object.fromEntries(entries);
 }
+
+/** What a file or a test printed, without the places of the calls. */
+export function printed({ output }) {
+  return output.map(({ level, text }) => ({ level, text }));
+}

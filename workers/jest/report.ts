@@ -2,6 +2,7 @@
 import type * as wire from '#schema';
 import type { Job } from '../runtime/adapter';
 import { toFailure } from '../runtime/failure';
+import { logSite } from '../runtime/logSites';
 import { statusNamed } from '../runtime/plain/reports';
 import { circusFailure, textFailure } from './failures';
 import type {
@@ -71,7 +72,8 @@ export class Report {
   print(method: string, text: string): void {
     const name =
       this.concurrent.size > 0 ? this.expect?.getState().currentConcurrentTestName?.() : undefined;
-    this.job.print({ level: LEVELS[method] ?? 'log', text }, this.concurrent.get(name));
+    const level = LEVELS[method] ?? 'log';
+    this.job.print({ level, text, at: logSite() }, this.concurrent.get(name));
   }
 
   /** The sandbox is about to end the process. */

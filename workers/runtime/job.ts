@@ -6,6 +6,7 @@ import { ClockWatch } from './clock';
 import { compileEagerly } from './engine';
 import { serveForks } from './forkServer';
 import { log } from './log';
+import { noteModule } from './logSites';
 import { native } from './native';
 import { installProbes, registerModule, setPatch, takeHits, withoutProbes } from './probes';
 import { Recorder } from './recording/recorder';
@@ -97,6 +98,7 @@ export class RunningJob implements Job {
     send({ type: 'ask', question, aside });
     const reply = this.#await('reply');
     registerModule(reply);
+    if (reply.module) noteModule(reply.module);
     this.#recorder?.addModule(reply);
     return reply;
   }
@@ -170,9 +172,9 @@ export class RunningJob implements Job {
     send({ ...result, errors: this.#shorten(result.errors), type: 'test.ended' });
   }
 
-  print({ level, text }: wire.Output, test = this.#running.at(-1) ?? NO_TEST): void {
+  print({ level, text, at }: wire.Output, test = this.#running.at(-1) ?? NO_TEST): void {
     if (this.#outputLeft <= 0) return;
-    const output = { level, text: text.slice(0, this.#outputLeft) };
+    const output = { level, text: text.slice(0, this.#outputLeft), at };
     send({ type: 'printed', test, output, step: this.#recorder?.step });
     this.#outputLeft -= text.length + OUTPUT_OVERHEAD;
     if (this.#outputLeft > 0) return;

@@ -4,6 +4,7 @@ import { describe, test } from 'node:test';
 import { errorsOf } from '../../e2e/common.mjs';
 import { jest30 } from '../../support/project.mjs';
 import { checkSetup } from '../../support/setup.mjs';
+import { printed } from '../../support/verdicts.mjs';
 import { config } from '../../workers/jest/support.mjs';
 import { bareJest, price, typedPrice, withFiles } from './fixtures.mjs';
 
@@ -71,7 +72,7 @@ for (const version of [27, 28, 29, 30]) {
       const { tests } = await project.result('src/price.test.ts');
       assert.deepEqual([tests[0].errors[0].actual, tests[0].errors[0].frames[0].line], ['8', 3]);
       const features = await project.result('src/features.test.js');
-      assert.deepEqual(features.tests.at(-1).output, [{ level: 'warn', text: 'careful' }]);
+      assert.deepEqual(printed(features.tests.at(-1)), [{ level: 'warn', text: 'careful' }]);
       assert.equal((await project.ltrctl('verify')).code, 0);
     });
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { createProject } from '../../support/project.mjs';
+import { printed } from '../../support/verdicts.mjs';
 import { jests } from './support.mjs';
 
 const FILES = {
@@ -127,10 +128,12 @@ for (const runner of jests) {
     });
 
     test('gives output to the test that printed it', () => {
-      assert.deepEqual(file('output').output, [{ level: 'log', text: 'loading' }]);
-      assert.deepEqual(testIn('output', 'warns').output, [{ level: 'warn', text: 'careful 1' }]);
-      assert.deepEqual(testIn('output', 'first').output, [{ level: 'log', text: 'from first' }]);
-      assert.deepEqual(testIn('output', 'second').output, [{ level: 'log', text: 'from second' }]);
+      assert.deepEqual(printed(file('output')), [{ level: 'log', text: 'loading' }]);
+      assert.deepEqual(printed(testIn('output', 'warns')), [{ level: 'warn', text: 'careful 1' }]);
+      assert.deepEqual(printed(testIn('output', 'first')), [{ level: 'log', text: 'from first' }]);
+      assert.deepEqual(printed(testIn('output', 'second')), [
+        { level: 'log', text: 'from second' },
+      ]);
     });
 
     test('fails a test that ends the process', async () => {

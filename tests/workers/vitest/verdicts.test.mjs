@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { createProject, vitest } from '../../support/project.mjs';
+import { printed } from '../../support/verdicts.mjs';
 
 const files = {
   'vitest.config.mjs': `export default {
@@ -92,7 +93,7 @@ describe(vitest.title, () => {
   test('a failed assertion has its diff, and its test has the output', async () => {
     const [{ errors, output }] = (await project.result('errors.test.ts')).tests;
     assert.match(errors[0].diff, /^- +"n": 2,\n\+ +"n": 1,$/m);
-    assert.deepEqual(output, [{ level: 'warn', text: 'careful { n: 1 }' }]);
+    assert.deepEqual(printed({ output }), [{ level: 'warn', text: 'careful { n: 1 }' }]);
   });
 
   test('an error has its cause, and frames on the original source', async () => {
@@ -174,6 +175,6 @@ test('`onConsoleLog` hides output, and fails the file by throwing', async (t) =>
   });
   await project.ltrctl('run');
   const { status, tests } = await project.result('loud.test.js');
-  assert.deepEqual(tests[0].output, [{ level: 'warn', text: 'careful' }]);
+  assert.deepEqual(printed(tests[0]), [{ level: 'warn', text: 'careful' }]);
   assert.equal(status, vitest.version === 3 ? 'passed' : 'failed');
 });

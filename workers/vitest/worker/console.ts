@@ -3,6 +3,7 @@ import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 import type * as wire from '#schema';
 import { plainText } from '../../runtime/failure';
+import { logSite } from '../../runtime/logSites';
 
 const LEVELS = ['log', 'info', 'debug', 'warn', 'error'] as const;
 
@@ -13,7 +14,7 @@ export function createConsole(print: (output: wire.Output) => void): Console {
       decodeStrings: false,
       write(text: string, _encoding, done) {
         const plain = plainText(String(text)).replace(/\n$/, '');
-        print({ level: level ?? fallback, text: plain });
+        print({ level: level ?? fallback, text: plain, at: logSite() });
         done();
       },
     });
