@@ -86,7 +86,8 @@ static void on_upkeep(evutil_socket_t fd, short what, void *data)
     LtrService *service = data;
     if (service->stopping || !service_check_home(service))
         return;
-    server_tend(service->context.server);
+    if (service->socket_path != NULL)
+        server_tend(service->context.server);
     check_program(service);
     service_retry_commit(service);
     service_retry_preparations(service, false);
