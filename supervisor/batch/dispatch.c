@@ -150,7 +150,7 @@ static void find_worker(LtrRound *batch, LtrTask *task, LtrNursery *nursery, con
     LtrWork *parked = slot > 0 && !slot_is_taken(batch, wish->crew, slot)
                           ? parking_take(batch->parking, task->file)
                           : NULL;
-    LtrWorker *worker = parked == NULL ? nursery_take_for(nursery, wish) : NULL;
+    LtrWorker *worker = parked == NULL ? nursery_take(nursery, wish) : NULL;
     LtrJobOptions options = {.slot = free_slot(batch, wish->crew, most)};
     if (worker != NULL && host_shares_workers(wish->crew->host, task->file->group) &&
         !wants_provisional_run(batch, task) && batch->taping == NULL)

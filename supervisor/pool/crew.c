@@ -287,12 +287,17 @@ bool crew_tear_down(LtrCrew *crew)
     return false;
 }
 
+static bool has_file(const LtrCrew *crew, const char *group, const LtrTestFile *file)
+{
+    return g_str_equal(file->project, crew->launch->name) &&
+           (group == NULL || g_str_equal(file->group, group));
+}
+
 GPtrArray *crew_files(const LtrCrew *crew, const char *group)
 {
     GPtrArray *files = g_ptr_array_new();
     EACH (LtrTestFile, file, crew->context->ledger->files)
-        if (g_str_equal(file->project, crew->launch->name) &&
-            (group == NULL || g_str_equal(file->group, group)))
+        if (has_file(crew, group, file))
             g_ptr_array_add(files, file);
     return files;
 }
@@ -331,9 +336,9 @@ static void warm_up(LtrCrew *crew, LtrHost *host, const LtrGroup *group)
 {
     LtrLedger *ledger = crew->context->ledger;
     EACH (const LtrTestFile, file, ledger->files) {
-        const LtrResult *result = ledger_result(ledger, file, 0);
-        if (!g_str_equal(file->project, crew->launch->name) ||
-            !g_str_equal(file->group, group->name) || result == NULL)
+        const LtrResult *result =
+            has_file(crew, group->name, file) ? ledger_result(ledger, file, 0) : NULL;
+        if (result == NULL)
             continue;
         LtrUse use;
         for (size_t offset = 0; uses_next(result->uses, &offset, &use);) {
@@ -349,7 +354,7 @@ static void warm_up(LtrCrew *crew, LtrHost *host, const LtrGroup *group)
 static LtrTestFile *any_file_of(const LtrCrew *crew, const LtrGroup *group)
 {
     EACH (LtrTestFile, file, crew->context->ledger->files)
-        if (g_str_equal(file->project, crew->launch->name) && g_str_equal(file->group, group->name))
+        if (has_file(crew, group->name, file))
             return file;
     return NULL;
 }

@@ -259,18 +259,13 @@ static LtrWorker *take_spawned(LtrNursery *nursery)
     return NULL;
 }
 
-LtrWorker *nursery_take_for(LtrNursery *nursery, const LtrWish *wish)
+LtrWorker *nursery_take(LtrNursery *nursery, const LtrWish *wish)
 {
     LtrZygote *root = root_of(nursery);
     LtrWorker *worker = root != NULL ? take_fork(nursery, root, wish) : take_spawned(nursery);
     if (worker != NULL)
         nursery->deaths = 0;
     return worker;
-}
-
-LtrWorker *nursery_take(LtrNursery *nursery)
-{
-    return nursery_take_for(nursery, &(LtrWish){.fresh_start = true});
 }
 
 bool nursery_tend(LtrNursery *nursery)

@@ -50,9 +50,8 @@ const LtrFailure *nursery_stock(LtrNursery *nursery, const LtrHost *host, const 
 /* Works towards `count` workers for the wish. Stock it first. */
 void nursery_get_ready(LtrNursery *nursery, const LtrWish *wish, guint count);
 
-/* NULL when none is ready. Stock it first. The first gives no fork of a stem. */
-LtrWorker *nursery_take(LtrNursery *nursery);
-LtrWorker *nursery_take_for(LtrNursery *nursery, const LtrWish *wish);
+/* NULL when none is ready. Stock it first. */
+LtrWorker *nursery_take(LtrNursery *nursery, const LtrWish *wish);
 
 /* Serves the stems on their way. True when there is none. */
 bool nursery_tend(LtrNursery *nursery);

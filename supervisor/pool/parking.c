@@ -345,7 +345,7 @@ static Parked *park(LtrParking *parking, LtrTestFile *file, GHashTable *barrier,
         !crew_set_up(crew, 0))
         return NULL;
     LtrWorker *worker =
-        nursery_take_for(nursery, &(LtrWish){.crew = crew, .file = file, .barrier = barrier});
+        nursery_take(nursery, &(LtrWish){.crew = crew, .file = file, .barrier = barrier});
     if (worker == NULL)
         return NULL;
     bool leads = slot == 0 || (file == parking->wanted->pdata[0] && !parking->patch_is_due);

@@ -40,7 +40,8 @@ static bool try_workers(const LtrService *service, GHashTable *trials, int64_t t
         if (group == NULL)
             continue;
         LtrNursery *nursery = crew_stock(crew, group, 1, tick);
-        LtrWorker *worker = nursery != NULL ? nursery_take(nursery) : NULL;
+        LtrWorker *worker =
+            nursery != NULL ? nursery_take(nursery, &(LtrWish){.fresh_start = true}) : NULL;
         if (worker == NULL)
             return false;
         LtrTrial trial = {g_strdup(worker->fallback),

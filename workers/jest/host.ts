@@ -2,12 +2,13 @@
 import type * as wire from '#schema';
 import type { Host, Tracer } from '../runtime/adapter';
 import { plainWarning } from '../runtime/plain/host';
+import { isInPackage } from '../runtime/trace/paths';
 import { aftermathCounts } from './aftermath';
 import { type Configs, hasHooks, readConfigs } from './config';
 import { coverageRules } from './coverage';
 import { findMock, listGroups } from './listing';
 import type { Question } from './messages';
-import { isPackageFile, jestMajor, jestVersion, loadRuntime, setStarter } from './packages';
+import { jestMajor, jestVersion, loadRuntime, setStarter } from './packages';
 import { JestCommand, plainJestHost } from './plain';
 import { plainReason, plainReasons, unknownVersionReason, wholeReason } from './plainReasons';
 import { SetupEnv } from './setupEnv';
@@ -206,7 +207,7 @@ class JestHost implements Host {
       throw Object.assign(failure, { stack: error.stack });
     } finally {
       const loaded = Object.keys(require.cache).filter((file) => !before.has(file));
-      this.hookModules.push(...loaded.filter((file) => !isPackageFile(file)));
+      this.hookModules.push(...loaded.filter((file) => !isInPackage(file)));
     }
   }
 }

@@ -4,8 +4,9 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type * as wire from '#schema';
 import type { Job, Tracer } from '../runtime/adapter';
+import { isInPackage } from '../runtime/trace/paths';
 import { type Reader, type TransformFailure, ask, syntaxOf, withoutShebang } from './messages';
-import { isPackageFile, requirePackage } from './packages';
+import { requirePackage } from './packages';
 import type { Scripts } from './scripts';
 import type {
   ProjectConfig,
@@ -61,7 +62,7 @@ export class Modules {
 
   /** A module's text, or nothing if Jest is to read it, in the tracer's sight. */
   sourceOf(path: string): string | undefined {
-    if (isPackageFile(path)) {
+    if (isInPackage(path)) {
       const source = this.scripts.sourceOf(path);
       if (source !== undefined) this.tracer.add([{ kind: 'file', key: path }]);
       return source;
@@ -115,7 +116,7 @@ export class Modules {
   }
 
   private needsHost(path: string): boolean {
-    return !memoryFiles.has(path) && (!isPackageFile(path) || !this.ignored?.test(path));
+    return !memoryFiles.has(path) && (!isInPackage(path) || !this.ignored?.test(path));
   }
 
   private hasTransformer(path: string): boolean {

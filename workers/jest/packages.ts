@@ -115,8 +115,3 @@ export function jestProgram(): string {
   const { bin } = requireFile<{ bin: string | { jest: string } }>(jestManifest());
   return join(dirname(jestManifest()), typeof bin === 'string' ? bin : bin.jest);
 }
-
-/** Jest resolves links, so a linked package's files count as the workspace's. */
-export function isPackageFile(path: string): boolean {
-  return path.includes('/node_modules/');
-}

@@ -3,8 +3,9 @@
 import { dirname } from 'node:path';
 import type * as wire from '#schema';
 import type { Job, Tracer } from '../runtime/adapter';
+import { isInPackage } from '../runtime/trace/paths';
 import { type Setup, ask } from './messages';
-import { isPackageFile, requireClass, requirePackage } from './packages';
+import { requireClass, requirePackage } from './packages';
 import type {
   Context,
   FindOptions,
@@ -147,7 +148,7 @@ export class Resolution {
       return path;
     }
     const path = resolve();
-    if (path !== null && isPackageFile(path)) {
+    if (path !== null && isInPackage(path)) {
       const inputs = this.inputsOf(specifier, options, path).map((input) => this.intern(input));
       this.tracer.add(inputs);
       this.remembered.set(key, { path, inputs });

@@ -8,11 +8,11 @@ import type * as wire from '#schema';
 import type { Tracer } from '../runtime/adapter';
 import { compiles } from '../runtime/compiles';
 import { plainText } from '../runtime/failure';
-import { upwards } from '../runtime/trace/paths';
+import { isInPackage, upwards } from '../runtime/trace/paths';
 import { isInstrumented } from './coverage';
 import { type HostTransformer, type OldScriptTransformer, modernise } from './jest26';
 import { type ModuleQuestion, type TransformFailure, syntaxOf, withoutShebang } from './messages';
-import { isPackageFile, jestMajor, requirePackage } from './packages';
+import { jestMajor, requirePackage } from './packages';
 import { moduleParameters } from './scripts';
 import type { SetupEnv } from './setupEnv';
 import type {
@@ -139,7 +139,7 @@ export class Transforms {
         const confirmed = proof && this.confirm(question, proof);
         if (confirmed) return { ...confirmed, data: '', same: true };
         const module = await this.transform(question, grounds);
-        module.probe = !isPackageFile(path) && this.takesProbes(module.code, question);
+        module.probe = !isInPackage(path) && this.takesProbes(module.code, question);
         module.countOutput = module.probe && module.map !== undefined && this.remapsCoverage(path);
         return { ...grounds, data: '', module };
       } catch (error) {

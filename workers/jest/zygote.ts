@@ -6,18 +6,12 @@ import type * as wire from '#schema';
 import type { Job, Tracer, Zygote } from '../runtime/adapter';
 import { collectLater, compileEagerly, optimiseLater } from '../runtime/engine';
 import { givesToTests } from '../runtime/trace/place';
+import { isInPackage } from '../runtime/trace/paths';
 import { watchAftermath } from './aftermath';
 import { circusFailure } from './failures';
 import type { Setup } from './messages';
 import { Modules, memoryFiles, replaceTransformers, serveMemoryFiles } from './modules';
-import {
-  isPackageFile,
-  loadRuntime,
-  packagePath,
-  requireFile,
-  requirePackage,
-  setStarter,
-} from './packages';
+import { loadRuntime, packagePath, requireFile, requirePackage, setStarter } from './packages';
 import { REHEARSAL_SOURCE, isJestsEnvironment, rehearsalConfig, rehearsalJob } from './rehearsal';
 import { Report } from './report';
 import { Resolution } from './resolution';
@@ -88,7 +82,7 @@ class JestZygote implements Zygote {
   }
 
   warm(path: string): void {
-    if (!isPackageFile(path) || !SCRIPT_FILE.test(path)) return;
+    if (!isInPackage(path) || !SCRIPT_FILE.test(path)) return;
     const source = this.scripts.add(path);
     if (source) this.resolution.rememberImports(path, source);
   }
@@ -122,7 +116,7 @@ class JestZygote implements Zygote {
     const { modules } = this.open(config, job);
     const sourceOf = modules.sourceOf.bind(modules);
     modules.sourceOf = (path) => {
-      if (isPackageFile(path)) this.scripts.add(path);
+      if (isInPackage(path)) this.scripts.add(path);
       return sourceOf(path);
     };
     memoryFiles.set(job.path, () => REHEARSAL_SOURCE);

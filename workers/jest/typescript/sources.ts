@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { Tracer } from '../../runtime/adapter';
 import { recordLoaded } from '../../runtime/trace/recorder';
-import { isPackageFile } from '../packages';
+import { isInPackage } from '../../runtime/trace/paths';
 import type { TypeScript } from './api';
 
 export interface Source {
@@ -30,7 +30,7 @@ export class Sources {
   ) {}
 
   read(path: string): Source {
-    const known = isPackageFile(path) ? packageSources : this.own;
+    const known = isInPackage(path) ? packageSources : this.own;
     const source = known.get(path) ?? this.fromDisk(path);
     known.set(path, source);
     return source;
@@ -54,9 +54,9 @@ export class Sources {
 
   private fromDisk(path: string): Source {
     // A capture would take the read of the very file that is being transformed.
-    if (isPackageFile(path)) recordLoaded({ kind: 'file', key: path });
+    if (isInPackage(path)) recordLoaded({ kind: 'file', key: path });
     const read = () => this.ts.sys.readFile(path);
-    const text = isPackageFile(path) ? read() : this.tracer.unseen(read);
+    const text = isInPackage(path) ? read() : this.tracer.unseen(read);
     return { text, version: text === undefined ? 'missing' : digestOf([text]) };
   }
 }

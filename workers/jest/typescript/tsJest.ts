@@ -3,7 +3,7 @@
 import { relative } from 'node:path';
 import type * as wire from '#schema';
 import type { Tracer } from '../../runtime/adapter';
-import { isPackageFile } from '../packages';
+import { isInPackage } from '../../runtime/trace/paths';
 import type { Transformer } from '../types';
 import type { Program, TypeScript } from './api';
 import { digestOf } from './sources';
@@ -36,7 +36,7 @@ function isTsJest(transformer: Transformer): transformer is TsJestTransformer {
 
 /** TypeScript's search for sources, which must not restart the host. Answers declare its outcome. */
 function isSearch({ kind, key }: wire.Input): boolean {
-  const isPackage = isPackageFile(`${key}/`);
+  const isPackage = isInPackage(`${key}/`);
   return (kind === 'kind' || kind === 'folder') && !isPackage && !CONFIG_NAME.test(key);
 }
 
@@ -62,7 +62,7 @@ export class TsJest {
       const ts = configSet.compilerModule;
       const shared = configSet.parsedTsConfig.fileNames.filter((f) => !configSet.isTestFile(f));
       // A plain run compiles the setup files first, and their global types stay.
-      const roots = [...shared, ...setupFiles.filter((path) => !isPackageFile(path))];
+      const roots = [...shared, ...setupFiles.filter((path) => !isInPackage(path))];
       const setting: Setting = {
         ts,
         registry: this.registryOf(ts),

@@ -8,7 +8,7 @@
 import { dirname, relative, resolve } from 'node:path';
 import type * as wire from '#schema';
 import type { Tracer } from '../../runtime/adapter';
-import { isPackageFile } from '../packages';
+import { isInPackage } from '../../runtime/trace/paths';
 import type { LanguageService, Program, ServiceHost, SourceFile, TypeScript } from './api';
 import { type Source, Sources, digestOf } from './sources';
 import { declaredTypes, outlineOf } from './surface';
@@ -138,7 +138,7 @@ export class TypeService {
     }
     this.setting.compiling(this.languageService.getProgram());
     this.compiled = {
-      proof: isPackageFile(path) ? undefined : proofOf(path, reached),
+      proof: isInPackage(path) ? undefined : proofOf(path, reached),
       inputs: inputsOf(reached),
     };
   }
@@ -214,7 +214,7 @@ export class TypeService {
     const reached = new Map<string, Links>();
     const paths = new Set(starts);
     for (const path of paths) {
-      if (isPackageFile(path)) continue;
+      if (isInPackage(path)) continue;
       reached.set(path, this.linksOf(path, starts[0]));
       for (const target of reached.get(path)!.targets) paths.add(target);
     }

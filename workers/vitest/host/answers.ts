@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import type * as wire from '#schema';
 import { compiles } from '../../runtime/compiles';
 import { plainText } from '../../runtime/failure';
+import { isInPackage } from '../../runtime/trace/paths';
 import type { Answer, PlainError, Question } from '../messages';
 import type { Inlined, Methods, Project, Vitest } from './api';
 import type { Generation } from './generation';
-import { fileOf, isPackageFile } from './observer';
+import { fileOf } from './observer';
 
 export interface Outcome extends Answer {
   module?: wire.Module;
@@ -39,7 +40,7 @@ function toModule(fetched: Inlined): wire.Module {
   const path = file ?? fetched.id.replaceAll('\0', '');
   if (map?.version === undefined) return { path, code };
   const { sources, names, mappings } = map;
-  const isSource = file !== undefined && !isPackageFile(file) && !NO_SOURCE_CODE.test(fetched.id);
+  const isSource = file !== undefined && !isInPackage(file) && !NO_SOURCE_CODE.test(fetched.id);
   return {
     path,
     // Vite takes 62 off the larger columns of a first line, which probes would push frames into.

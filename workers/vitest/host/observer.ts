@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import type * as wire from '#schema';
 import type { Tracer } from '../../runtime/adapter';
 import { InputSet } from '../../runtime/trace/inputSet';
+import { isInPackage } from '../../runtime/trace/paths';
 import type { Environment, Project, ViteConfig } from './api';
 import { fileInputs, NearbyConfigs } from './config-files';
 import type { Generation } from './generation';
@@ -28,10 +29,6 @@ const LISTS_FOLDERS = /import\.meta\.glob|import\s*\([^)]*[`+]/;
 export function fileOf(id: string | undefined): string | undefined {
   const file = id?.replace(/[?#].*$/s, '');
   return file !== undefined && path.isAbsolute(file) && !file.includes('\0') ? file : undefined;
-}
-
-export function isPackageFile(file: string): boolean {
-  return file.includes('/node_modules/');
 }
 
 function isManifest({ key }: wire.Input): boolean {
@@ -148,7 +145,7 @@ export class Observer {
       reads.inputs.push(...inputs, ...candidates);
       if (target !== undefined) reads.targets.add(target);
       // Plugins such as vite-tsconfig-paths remember where a name led, and cannot be told to forget.
-      if (mayCache && target && !isPackageFile(target) && !/^[./]/.test(specifier)) {
+      if (mayCache && target && !isInPackage(target) && !/^[./]/.test(specifier)) {
         this.hold(candidates);
       }
       if (result.status === 'rejected') throw result.reason;
@@ -159,7 +156,7 @@ export class Observer {
   /** Holds what is not the work's own, and returns the rest. */
   private sort(seen: wire.Input[], { inputs, sources, targets }: Reads): wire.Input[] {
     for (const source of sources) {
-      if (!isPackageFile(source)) this.holdConfigsOf(source);
+      if (!isInPackage(source)) this.holdConfigsOf(source);
     }
     const files = new Set([...sources, ...this.sourcesOfMaps()]);
     // A style sheet's imports are read each time. Another plugin may wait to hear from a watcher.
