@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* The file's text, without a byte-order mark. */
+/* The file's text, without a byte-order mark. One of many megabytes is refused. */
 char *text_file_read(const char *path, GError **error);

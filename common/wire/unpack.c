@@ -4,7 +4,15 @@
 
 #include <msgpack.h>
 
-static bool unpack_fields(LtrRecord *record, const msgpack_object *object, GError **error);
+/* A field that is left out takes memory but no byte, so a few megabytes could ask for gigabytes. */
+enum { MOST_GAPS = 100000 };
+
+typedef struct {
+    size_t gaps; /* Required fields that were left out. */
+    GError **error;
+} Reader;
+
+static bool unpack_fields(LtrRecord *record, const msgpack_object *object, Reader *reader);
 
 static bool is_word(const msgpack_object *object, const char *word, size_t length)
 {
@@ -89,28 +97,28 @@ static bool unpack_scalar(const LtrField *field, const msgpack_object *object, v
 }
 
 static bool unpack_value(const LtrField *field, const msgpack_object *object, void *slot,
-                         GError **error)
+                         Reader *reader)
 {
     if (field->kind != LTR_FIELD_RECORD)
         return unpack_scalar(field, object, slot) ||
-               error_set(error, LTR_ERROR_INTERNAL, "`%s` has the wrong type", field->name);
+               error_set(reader->error, LTR_ERROR_INTERNAL, "`%s` has the wrong type", field->name);
     LtrRecord **record = slot;
     if (*record == NULL)
         *record = wire_new(field->record);
-    return unpack_fields(*record, object, error);
+    return unpack_fields(*record, object, reader);
 }
 
 static bool unpack_list(const LtrField *field, const msgpack_object *object, void *slot,
-                        GError **error)
+                        Reader *reader)
 {
     if (object->type != MSGPACK_OBJECT_ARRAY)
-        return error_set(error, LTR_ERROR_INTERNAL, "`%s` must be a list", field->name);
+        return error_set(reader->error, LTR_ERROR_INTERNAL, "`%s` must be a list", field->name);
     for (uint32_t i = 0; i < object->via.array.size; i++) {
         union {
             int64_t number;
             void *pointer;
         } item = {0};
-        bool valid = unpack_value(field, &object->via.array.ptr[i], &item, error);
+        bool valid = unpack_value(field, &object->via.array.ptr[i], &item, reader);
         if (field->kind == LTR_FIELD_INT)
             g_array_append_val(*(GArray **)slot, item.number);
         else
@@ -136,10 +144,12 @@ static void fill_required(LtrRecord *record)
     }
 }
 
-static bool unpack_fields(LtrRecord *record, const msgpack_object *object, GError **error)
+static bool unpack_fields(LtrRecord *record, const msgpack_object *object, Reader *reader)
 {
     if (object->type != MSGPACK_OBJECT_MAP)
-        return error_set(error, LTR_ERROR_INTERNAL, "a %s must be a map", record->type->name);
+        return error_set(reader->error, LTR_ERROR_INTERNAL, "a %s must be a map",
+                         record->type->name);
+    size_t given = 0;
     for (uint32_t i = 0; i < object->via.map.size; i++) {
         const msgpack_object_kv *pair = &object->via.map.ptr[i];
         const LtrField *field = record->type->fields;
@@ -147,12 +157,19 @@ static bool unpack_fields(LtrRecord *record, const msgpack_object *object, GErro
             field++;
         if (field->name == NULL || pair->val.type == MSGPACK_OBJECT_NIL)
             continue;
+        given++;
         if (!(field->list ? unpack_list : unpack_value)(field, &pair->val,
-                                                        wire_field(record, field), error))
+                                                        wire_field(record, field), reader))
             return false;
     }
     fill_required(record);
-    return true;
+    size_t required = 0;
+    for (const LtrField *field = record->type->fields; field->name != NULL; field++)
+        required += !field->optional;
+    reader->gaps += required - MIN(required, given);
+    return reader->gaps <= MOST_GAPS ||
+           error_set(reader->error, LTR_ERROR_INTERNAL, "over %d required fields are left out",
+                     MOST_GAPS);
 }
 
 static const LtrType *find_type(const LtrType *const *channel, const msgpack_object *object)
@@ -177,12 +194,12 @@ static void *unpack(const LtrType *type, const LtrType *const *channel, const vo
     size_t used = 0;
     if (msgpack_unpack_next(&unpacked, data, size, &used) != MSGPACK_UNPACK_SUCCESS ||
         used != size) {
-        error_set(error, LTR_ERROR_INTERNAL, "the data is not msgpack");
+        error_set(error, LTR_ERROR_INTERNAL, "the data is not msgpack, or nests over 32 deep");
     } else if (type == NULL && (type = find_type(channel, &unpacked.data)) == NULL) {
         error_set(error, LTR_ERROR_INTERNAL, "the message has no known `type`");
     } else {
         record = wire_new(type);
-        if (!unpack_fields(record, &unpacked.data, error))
+        if (!unpack_fields(record, &unpacked.data, &(Reader){.error = error}))
             g_clear_pointer(&record, wire_unref);
     }
     msgpack_unpacked_destroy(&unpacked);

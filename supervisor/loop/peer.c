@@ -151,7 +151,7 @@ size_t peer_backlog(const LtrPeer *peer)
 
 void peer_send_frame(LtrPeer *peer, const GByteArray *frame)
 {
-    if (peer->closed || peer->cut_off)
+    if ((peer->closed && !peer->dispatching) || peer->cut_off)
         return;
     ssize_t count = peer_backlog(peer) == 0 ? send(peer->fd, frame->data, frame->len, 0) : 0;
     size_t sent = (size_t)MAX(count, 0);

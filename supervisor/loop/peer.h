@@ -11,7 +11,8 @@ typedef struct LtrPeer LtrPeer;
 typedef struct {
     const LtrType *const *channel; /* The messages that may come. */
     void (*on_message)(void *data, void *message);
-    /* Called once, and last. `error` is NULL when the other side just left. */
+    /* Called once, and last; it may send a last word. `error` is NULL when the other side just
+     * left. */
     void (*on_close)(void *data, const GError *error);
     void *data;
 } LtrPeerHandler;
