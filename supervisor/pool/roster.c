@@ -179,7 +179,19 @@ static LtrProject *project_for(const LtrLedger *ledger, const LtrLaunch *launch)
     if (known != NULL && g_str_equal(known->root, launch->root) &&
         g_str_equal(known->runner, runner))
         return wire_ref(known);
-    return wire_copy(LTR_PROJECT(.name = launch->name, .root = launch->root, .runner = runner, .on_request = launch->runner && launch->runner->on_request));
+    return wire_copy(LTR_PROJECT(.name = launch->name, .root = launch->root, .runner = runner,
+                                 .on_request = launch->runner && launch->runner->on_request));
+}
+
+/* A file may have come between the expansion of a glob and the list that was made from it. */
+static void note_arguments(LtrProject *project, const LtrLaunch *launch)
+{
+    LtrDigest arguments = wire_digest(LTR_GROUP(.files = launch->args));
+    if (launch->runner == NULL || !launch->runner->globs_name_tests ||
+        digest_equal(arguments, project->arguments))
+        return;
+    project->arguments = arguments;
+    project->trace = (LtrDigest){0};
 }
 
 GPtrArray *roster_detect(LtrRoster *roster)
@@ -202,7 +214,9 @@ GPtrArray *roster_detect(LtrRoster *roster)
     GPtrArray *projects = wire_list_new();
     while (launches->len > 0) {
         LtrLaunch *launch = g_ptr_array_steal_index(launches, 0);
-        g_ptr_array_add(projects, project_for(context->ledger, launch));
+        LtrProject *project = project_for(context->ledger, launch);
+        note_arguments(project, launch);
+        g_ptr_array_add(projects, project);
         g_ptr_array_add(crews, crew_for(roster, launch));
     }
     witness_void_changed(witness, NULL, NULL);

@@ -26,6 +26,11 @@ const LtrRunner ltr_runners[] = {
         .configs = LIST(WITH_EXTENSIONS("vitest.config")),
     },
     {
+        .name = "node:test",
+        .adapter = "node-test.cjs",
+        .globs_name_tests = true,
+    },
+    {
         .name = "rstest",
         .adapter = "rstest.cjs",
         .package = "@rstest/core",

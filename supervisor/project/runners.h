@@ -27,6 +27,8 @@ typedef struct {
     bool is_opaque;   /* Its reads are not traced. */
     bool on_request;  /* Its tests run only when they are asked for. */
     bool any_command; /* A config entry's command is its program, and is not followed. */
+    /* What the shell's globs find bears only on which test files there are, not on a result. */
+    bool globs_name_tests;
 } LtrRunner;
 
 /* Ends with a row that has no name. */

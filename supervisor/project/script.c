@@ -250,6 +250,16 @@ static void settle_doubt(LtrWalk *walk, GPtrArray *inputs)
     }
 }
 
+/* Each result depends on them. Only globs look at folders and at what exists. */
+static void add_inputs(LtrLaunch *launch, const GPtrArray *inputs)
+{
+    bool spares_globs = launch->error == NULL && launch->runner->globs_name_tests;
+    EACH (const LtrInput, input, inputs)
+        if (!spares_globs ||
+            (input->kind != LTR_INPUT_KIND_FOLDER && input->kind != LTR_INPUT_KIND_KIND))
+            looked_at(launch->inputs, input->kind, input->key);
+}
+
 void script_launches(const char *root, const LtrPackage *package, const char *script, char **env,
                      GPtrArray *launches, GPtrArray *inputs)
 {
@@ -274,7 +284,7 @@ void script_launches(const char *root, const LtrPackage *package, const char *sc
         g_ptr_array_add(((LtrLaunch *)found->pdata[0])->notes, describe_skipped(&walk));
     }
     EACH (LtrLaunch, launch, found)
-        looked_at_all(launch->inputs, bare->inputs);
+        add_inputs(launch, bare->inputs);
     looked_at_all(inputs, bare->inputs);
     g_ptr_array_extend_and_steal(launches, g_steal_pointer(&found));
 }

@@ -4,6 +4,7 @@
 #include "supervisor/project/coverage_tools.h"
 #include "supervisor/project/deno_tasks.h"
 #include "supervisor/project/dotenv.h"
+#include "supervisor/project/node_test.h"
 #include "supervisor/project/starters.h"
 
 #include <string.h>
@@ -83,21 +84,21 @@ static void follow_node(LtrStep *step, char **args)
         script_run_named(step, args[1], skip_dashes(args + 2));
         return;
     }
-    char **program = args;
-    while (is_flag(*program) && !IS_ONE_OF(*program, "--")) {
-        bool takes_value = IS_ONE_OF(*program, "-r", "--require", "--import", "--loader",
-                                     "--experimental-loader", "-C", "--conditions", "--env-file",
-                                     "--env-file-if-exists", "--disable-warning");
-        program += takes_value && program[1] != NULL ? 2 : 1;
-    }
+    if (node_test_follow_node(step, args))
+        return;
+    char **program = node_flags_end(args);
     size_t flag_count = (size_t)(program - args);
     program = skip_dashes(program);
     if (*program != NULL && strchr(*program, '/') != NULL && runner_of_words(program) != NULL)
         script_start_runner(step, program, args, flag_count);
-    else if (g_strv_contains((const char *const *)args, "--test"))
-        script_skip(step);
     else if (!starters_follow_file(step, program, args, flag_count))
         script_doubt(step, "a program of its own");
+}
+
+static void follow_tsx(LtrStep *step, char **args)
+{
+    if (!node_test_follow_tsx(step, args))
+        script_doubt(step, "`tsx`");
 }
 
 /* Whether a package manager's flag sends the command to other packages. */
@@ -278,6 +279,7 @@ static const struct {
     {"sh", follow_shell},
     {"bash", follow_shell},
     {"node", follow_node},
+    {"tsx", follow_tsx},
     {"npx", follow_npx},
     {"npm", follow_npm},
     {"pnpm", follow_pnpm_or_yarn},
@@ -315,8 +317,8 @@ static const struct {
 static bool may_hide_a_runner(char **words)
 {
     return (strchr(words[0], '/') != NULL && !path_is_in_package(words[0])) ||
-           IS_ONE_OF(words[0], "tsx", "ts-node", "babel-node", "zx", "make", "just", "gulp",
-                     "grunt", "wireit", "nps") ||
+           IS_ONE_OF(words[0], "ts-node", "babel-node", "zx", "make", "just", "gulp", "grunt",
+                     "wireit", "nps") ||
            (words[1] != NULL && g_regex_match_simple("^test(:|$)", words[1], G_REGEX_RAW, 0) &&
             !IS_ONE_OF(words[0], "mocha", "ava", "tap", "uvu"));
 }

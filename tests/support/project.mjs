@@ -11,7 +11,16 @@ import { Follower, PATIENCE_MS } from './follower.mjs';
 import { linkToolbox } from './toolbox.mjs';
 import { reportedVerdicts, storedVerdicts } from './verdicts.mjs';
 
-export { jest29, jest30, runners, vitest, vitest4, vitestOf } from './runners.mjs';
+export {
+  jest29,
+  jest30,
+  nodeTest,
+  nodeTestTsx,
+  runners,
+  vitest,
+  vitest4,
+  vitestOf,
+} from './runners.mjs';
 
 const OUR_OWN_BUG = /Sanitizer|runtime error:|CRITICAL \*\*|assertion failed/;
 
@@ -51,7 +60,7 @@ class Project {
     for (const [path, content] of Object.entries({ ...all, ...files }))
       this.write(join(folder, path), content);
     if (runner) this.#runners.set(folder, runner);
-    if (runner && install) await this.install(runner, folder);
+    if (runner?.toolbox && install) await this.install(runner, folder);
   }
 
   install(runner, folder = '.') {
@@ -165,8 +174,13 @@ class Project {
     const report = join(this.outside, 'report.json');
     for (const [cwd, runner] of this.#runners) {
       fs.rmSync(report, { force: true });
-      const args = ['test', '--', ...runner.coldReportArgs, `--outputFile=${report}`];
-      const { stderr } = await finish(this.#spawn('npm', args, { cwd, timeout: PATIENCE_MS }));
+      const env = runner.reportEnv?.(report);
+      const args = [
+        'test',
+        '--',
+        ...(env ? [] : [...runner.coldReportArgs, `--outputFile=${report}`]),
+      ];
+      const { stderr } = await finish(this.#spawn('npm', args, { cwd, env, timeout: PATIENCE_MS }));
       assert.ok(fs.existsSync(report), `the plain run wrote no report:\n${stderr}`);
       Object.assign(verdicts, reportedVerdicts(JSON.parse(fs.readFileSync(report)), this.root));
     }

@@ -45,5 +45,24 @@ const chosenVitest = Number(process.env.LTR_VITEST ?? newestVitest);
 /** The version in `LTR_VITEST`, or else the newest that this Node can run. */
 export const vitest = chosenVitest === 4 ? vitest4 : vitestOf(chosenVitest);
 
+/** Its fixtures are its own, since Node gives them no globals and no `expect`. */
+export const nodeTest = {
+  name: 'node:test',
+  title: 'node:test',
+  script: 'node --test',
+  files: {},
+  /** Flags after the script's patterns would be taken for patterns. */
+  reportEnv: (path) => ({
+    NODE_OPTIONS: `--test-reporter=${new URL('node-reporter.mjs', import.meta.url)} --test-reporter-destination=${path}`,
+  }),
+};
+
+export const nodeTestTsx = {
+  ...nodeTest,
+  title: 'node:test with tsx',
+  toolbox: 'tsx',
+  script: 'node --import tsx --test *.test.ts',
+};
+
 /** One of each kind. */
 export const runners = [jest30, vitest];

@@ -37,7 +37,13 @@ export interface Zygote {
   /** In a worker that will wait long for its job. */
   standBy?(): void;
   /** In the worker, once; and again after a job with `more`. */
-  run(job: Job): Promise<Outcome>;
+  run(job: Job, end: (outcome: Outcome) => never): Promise<Outcome>;
+  /** Nothing of ours keeps the worker alive. The adapter calls `end` when the process exits. */
+  endsByItself?: boolean;
+  /** Just before the last job ends, on every way out. */
+  beforeEnd?(): void;
+  /** The test that is writing to a standard stream, if it may not be the one that began last. */
+  printingTest?(): number | undefined;
 }
 
 export type Outcome = Pick<wire.Done, 'errors' | 'snapshots' | 'late' | 'errored'>;
@@ -68,7 +74,10 @@ export interface Job extends Pick<
   withoutProbes(reply: Body<wire.Reply>): string;
   /** Says that a stack was mapped through this module, so that the run may know its lines. */
   mapped(reply: Body<wire.Reply>): void;
-  /** Returns the indices of the tests to run, or nothing for all. The others end as `skipped`. */
+  /**
+   * Returns the indices of the tests to run, or nothing for all. The others end as `skipped`. A
+   * further call adds tests, whose indices go on from the last.
+   */
   collected(tests: wire.CollectedTest[]): Set<number> | undefined;
   /** Ask before each test. Once true, skip the rest, but run the hooks that are due. */
   cancelled(): boolean;

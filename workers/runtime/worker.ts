@@ -54,26 +54,27 @@ function catchExits(fail: (failure: wire.Failure) => never): void {
 export async function serveWorker(zygote: Zygote, streams: Streams): Promise<never> {
   const request = receiveJob(() => zygote.standBy?.());
   // A runner's own channel keeps its workers alive, and Vitest's timeouts rely on that.
-  setInterval(() => {}, LONGEST_DELAY_MS);
+  if (!zygote.endsByItself) setInterval(() => {}, LONGEST_DELAY_MS);
   applyEnv(request.env);
   let job = new RunningJob(request);
   const finish = (outcome: Outcome): never => {
+    zygote.beforeEnd?.();
     job.finish(outcome);
     return native.exit(0);
   };
   const fail = (failure: wire.Failure): never =>
     finish({ errors: [failure], snapshots: NO_SNAPSHOTS });
 
-  divert(streams.stdout, (text) => job.print({ level: 'stdout', text }));
-  divert(streams.stderr, (text) => job.print({ level: 'stderr', text }));
+  for (const level of ['stdout', 'stderr'] as const)
+    divert(streams[level], (text) => job.print({ level, text }, zygote.printingTest?.()));
   catchExits(fail);
   traceWorkingFolder();
   try {
     while (job.more) {
-      job.finish(await zygote.run(job), true);
+      job.finish(await zygote.run(job, finish), true);
       job = new RunningJob(receiveJob());
     }
-    return finish(await zygote.run(job));
+    return finish(await zygote.run(job, finish));
   } catch (thrown) {
     return fail(toFailure(thrown));
   }

@@ -106,6 +106,17 @@ static void variables_reach_as_far_as_in_sh(void **state)
     check(state, "set -e; cd src && vitest", "in src: vitest");
 }
 
+static void node_test_gets_each_flag_as_one_word(void **state)
+{
+    check(state, "node --test", "node:test [--]");
+    check(state, "c8 node -r ./a.js --test --test-timeout 5 --loader=b src/*.test.js 'c/*'",
+          "node:test [--require=./a.js] [--test-timeout=5] [--experimental-loader=b] [--] "
+          "[src/a.test.js] [src/b.test.js] [c/*]");
+    check(state, "npx tsx --tsconfig t.json --test a.ts",
+          "TSX_TSCONFIG_PATH=t.json node:test [--import=tsx] [--enable-source-maps] [--] [a.ts]");
+    check(state, "node build.js --test", "");
+}
+
 static void starters_stand_for_jest(void **state)
 {
     check(state, "react-scripts --expose-gc test --env=node",
@@ -147,7 +158,6 @@ static void other_tools_and_fan_outs_start_nothing(void **state)
 {
     const char *scripts[] = {
         "mocha",
-        "node --test",
         "echo jest",
         "eslint jest.config.js",
         "jest --clearCache",
@@ -193,7 +203,7 @@ static void own_code_may_hide_the_runner_that_a_package_has(void **state)
     check_refused(&root, "./run-tests.sh", "`./run-tests.sh`");
     check_refused(&root, "ng test", "`ng`");
     check(&root, "node tools/build.mjs && jest", "jest");
-    check(&root, "mocha test && playwright install && node --test", "");
+    check(&root, "mocha test && playwright install", "");
     check(state, "node tools/test.mjs", "");
     scratch_free(root);
 }
@@ -315,6 +325,7 @@ int main(void)
         cmocka_unit_test(words_are_expanded_as_by_sh),
         cmocka_unit_test(only_unquoted_globs_expand),
         cmocka_unit_test(variables_reach_as_far_as_in_sh),
+        cmocka_unit_test(node_test_gets_each_flag_as_one_word),
         cmocka_unit_test(starters_stand_for_jest),
         cmocka_unit_test(wrappers_are_peeled_off),
         cmocka_unit_test(called_scripts_get_their_arguments),
