@@ -31,6 +31,10 @@ export const TARGETS = {
   pullRequestChanged: [{ ratio: 2 }],
   transfer: [{ under: 1000 }],
   shardBalance: [{ under: 10 }],
+  recording: [{ ratio: 1 / 3 }],
+  longRecording: [{ under: 5000 }],
+  longRecordingSize: [{ under: 200 }],
+  seek: [{ under: 20 }],
   idleCpu: [{ most: 0 }],
 };
 

@@ -243,7 +243,7 @@ LtrLexicalScope *scopes_open_function(LtrScopes *scopes, LtrLexicalScope *parent
         new_scope(scopes, parent, is_program ? LTR_SCOPE_KIND_MODULE : LTR_SCOPE_KIND_FUNCTION);
     scope->index = scopes->count++;
     const LtrBinding hoisted = {.scope = scope};
-    if (node->kind == LTR_NODE_METHOD)
+    if (node->kind == LTR_NODE_METHOD && node->parent->kind != LTR_NODE_OBJECT)
         borrow(scopes, scope, &(LtrBinding){.code = "this"});
     declare_pattern(scopes, node_child(node, LTR_ROLE_PARAMETERS), &hoisted);
     const LtrNode *body = is_program ? node : node_child(node, LTR_ROLE_BODY);

@@ -73,6 +73,15 @@ static uint32_t end_of_head(const LtrNode *node)
     return node->end;
 }
 
+/* esbuild puts a statement's first mapping before its indentation. */
+static uint32_t start_of_indentation(const LtrSyntaxTree *tree, const LtrNode *node)
+{
+    uint32_t start = node->start;
+    while (start > 0 && tree->text[start - 1] == ' ')
+        start--;
+    return start == 0 || tree->text[start - 1] == '\n' ? start : node->start;
+}
+
 /* Makes it the site at hand. NULL for code that a transformer made up, which has no place of its
  * own in the original source, or else that of its function. */
 static LtrStepSite *add_site(Walker *walker, const LtrNode *node)
@@ -80,7 +89,8 @@ static LtrStepSite *add_site(Walker *walker, const LtrNode *node)
     LtrPosition first;
     LtrPosition last;
     walker->site = NULL;
-    if (!find_origin(walker, node->start, end_of_head(node), &first, &last) ||
+    uint32_t start = start_of_indentation(walker->scopes->tree, node);
+    if (!find_origin(walker, start, end_of_head(node), &first, &last) ||
         (first.line == walker->head.line && first.column == walker->head.column))
         return NULL;
     LtrPlannedSite *planned = ltr_planned_site_new();
@@ -306,10 +316,15 @@ static void visit_pause(Walker *walker, const LtrNode *node)
     if (is_wrapped)
         insert(walker, node->start, SCOPE ".back(%d,", host,
                walker->site != NULL ? walker->site->index : -1);
-    insert(walker, value != NULL ? value->start : node->end, SCOPE ".away(", host);
+    bool delegates = node_reads(tree, node->first->next, "*");
+    if (!delegates)
+        insert(walker, value != NULL ? value->start : node->end, SCOPE ".away(", host);
+    else if (is_wrapped)
+        insert(walker, node->start, "(" SCOPE ".delegates(),", host);
     if (value != NULL)
         visit(walker, value);
-    insert(walker, node->end, is_wrapped ? "))" : ")");
+    if (is_wrapped || !delegates)
+        insert(walker, node->end, is_wrapped ? "))" : ")");
 }
 
 static void wrap_body(Walker *walker, const LtrNode *body)

@@ -9,13 +9,32 @@ import { buildSync, transformSync } from 'esbuild';
 import { build, repository } from '../../support/environment.mjs';
 
 const bundle = buildSync({
-  entryPoints: [`${repository}/workers/runtime/probes.ts`],
+  stdin: {
+    contents: `export * from './probes'; export * from './recording/calls';`,
+    resolveDir: `${repository}/workers/runtime`,
+  },
+  bundle: true,
   format: 'cjs',
   write: false,
 });
 const loaded = { exports: {} };
 vm.compileFunction(bundle.outputFiles[0].text, ['module'])(loaded);
 const { installProbes, registerModule, takeHits, withoutProbes } = loaded.exports;
+const { Call, Scope, SteppedModule, setStepBinder } = loaded.exports;
+
+/** Takes a recording's steps only to read each of their variables. */
+const taker = {
+  isTaking: true,
+  take(kind, innermost) {
+    for (let scope = innermost; scope; scope = scope.parent) {
+      scope.module.plan.scopes[scope.index].variables.forEach(({ name, after = 0 }, index) => {
+        if (after <= scope.reached && name !== 'this') scope.read(index);
+      });
+    }
+  },
+};
+let steppedModule;
+setStepBinder(() => new Scope(steppedModule, 0, undefined, new Call()));
 
 let modulesMade = 0;
 
@@ -25,10 +44,10 @@ function instrument(code, map, original) {
     input: JSON.stringify([{ path, code, map, original }]),
     maxBuffer: Infinity,
   });
-  const { reply, shape, items } = JSON.parse(output);
+  const { reply, shape, items, stepped, plan } = JSON.parse(output);
   reply.digest = createHash('md5').update(path).digest();
   registerModule(reply);
-  return { reply, shape, items, code: reply.module.code };
+  return { reply, shape, items, stepped, plan, code: reply.module.code };
 }
 
 function newRealm() {
@@ -88,6 +107,16 @@ const PROGRAMS = {
   'functions made from text': `function f(a = 1) { /* kept */ if (a) return a || 2 }
     return [new Function('return ' + f)()(), f.toString(), '/*$' + 'ltr*/']`,
   templates: 'const t = (s) => s.raw[0]; return [`a ${1 ? `b${0 || 2}` : 3} // c`, t`\\n${1}`]',
+  'names that are declared twice': `function f(a, b) { function a() { return 1 } var b; return [a(), b] }
+    function g() { 'use strict'; function h() {} function h() { return 2 } var h; return h() } return [f(0, 3), g()]`,
+  'scopes of loops and cases': `const all = []; for (let i = 0, f = () => i; i < 2; i++) { const j = i; all.push(() => j + f()) }
+    for (var k in [1]) for (const { a = k, ...r } of [{}]) { let k = a; all.push(() => k) }
+    switch (1) { case 0: let z; function early() { return 4 } case 1: const y = early(); all.push(() => y) }
+    try { throw [5] } catch ([e]) { all.push(() => e) } finally { let e } return all.map((f) => f())`,
+  'private names': `class A { #a = 1; b = this.#a; get #c() { return 2 } static { let d = 1 }
+    m(e = this.#a) { return [this.#a, this.#c, (() => this.#a)(), e] } } return [new A().m(), String(A)]`,
+  'values that are sent to a generator': `function* f() { try { return 6/(yield) + (yield 1, yield
+    ) } finally { yield 2 } } const g = f(); return [g.next(), g.next(2), g.next(), g.next(1), g.next()]`,
   'texts of errors': messagesOf(
     '(a || b).map()',
     '(none ?? a)()',
@@ -111,8 +140,15 @@ for (const [name, code] of Object.entries(PROGRAMS)) {
   test(`probes leave alone: ${name}`, () => {
     const module = instrument(code);
     assert.equal(module.reply.data, '');
-    assert.equal(JSON.stringify(run(module.code)), JSON.stringify(run(code, vm.createContext())));
+    const expected = JSON.stringify(run(code, vm.createContext()));
+    assert.equal(JSON.stringify(run(module.code)), expected);
     assert.equal(withoutProbes(module.reply), code);
+
+    registerModule({ ...module.stepped, digest: module.reply.digest });
+    steppedModule = new SteppedModule(taker, Buffer.from(module.plan, 'base64'));
+    assert.equal(JSON.stringify(run(module.stepped.module.code)), expected);
+    assert.equal(withoutProbes(module.stepped), code);
+    takeHits();
   });
 }
 

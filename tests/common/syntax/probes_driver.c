@@ -1,8 +1,10 @@
 /* For probes.test.mjs: reads a JSON list of modules on standard input, each perhaps with its
  * `original` text, and prints a line of JSON for each: the `reply` that a worker would get, with
- * any doubt as its data; the `shape`; and the coverage `items`, as kind, line, column and probe. */
+ * any doubt as its data; the `shape`; the coverage `items`, as kind, line, column and probe; and
+ * the reply for a recording, as `stepped`. */
 #include "common/syntax/coverage_map.h"
 #include "common/syntax/probes.h"
+#include "common/syntax/steps.h"
 
 #include <json.h>
 #include <stdio.h>
@@ -25,6 +27,22 @@ static void print_items(const LtrSource *source, const char *original)
     }
 }
 
+static void print_stepped(const LtrModule *module, const LtrModule *probed)
+{
+    g_autoptr(LtrReply) reply = ltr_reply_new();
+    steps_instrument(&(LtrStepOrder){.probed = probed,
+                                     .digest = digest_string(module->path),
+                                     .path = module->path,
+                                     .original = module->code},
+                     reply);
+    g_autofree char *text = wire_to_json(
+        LTR_REPLY(.data = "", .module = reply->module, .probe_count = reply->probe_count));
+    gsize size = 0;
+    const uint8_t *bytes = g_bytes_get_data(reply->plan, &size);
+    g_autofree char *plan = g_base64_encode(bytes, size);
+    printf("\"stepped\":%s,\"plan\":\"%s\",", text, plan);
+}
+
 static void print_instrumented(json_object *input)
 {
     const LtrModule *module =
@@ -38,7 +56,10 @@ static void print_instrumented(json_object *input)
         wire_to_json(LTR_REPLY(.data = error != NULL ? error->message : "",
                                .module = source->module, .probe_count = shape->probe_count));
     g_autofree char *regions = wire_to_json(shape);
-    printf("{\"reply\":%s,\"shape\":%s,\"items\":[", reply, regions);
+    printf("{\"reply\":%s,\"shape\":%s,", reply, regions);
+    if (error == NULL)
+        print_stepped(module, source->module);
+    printf("\"items\":[");
     if (text_of(input, "original") != NULL)
         print_items(source, text_of(input, "original"));
     puts("]}");

@@ -2,7 +2,14 @@
 // and which scopes it sees.
 import { decode } from '@msgpack/msgpack';
 import type * as wire from '#schema';
-import { StepKind } from './ring';
+
+// As in common/recording/recording.h.
+export const enum StepKind {
+  Statement,
+  Resume,
+  Return,
+  Throw,
+}
 
 /** Returns a scope's variable by its index. */
 type Reader = (variable: number) => unknown;
@@ -56,6 +63,8 @@ export class Call {
   /** The call that goes on when this one waits or ends. */
   below: Call | undefined;
   isWaiting = false;
+  /** It is in a `yield*`, so it waits when the generator above it does. */
+  isDelegating = false;
   end = StepKind.Return;
   outcome: unknown = undefined;
 
@@ -124,9 +133,16 @@ export class Scope {
 
   /** Before `await` or `yield`. */
   away(value?: unknown): unknown {
-    if (!this.call.isWaiting) this.module.taker.current = this.call.below;
-    this.call.isWaiting = true;
+    let call: Call | undefined = this.call;
+    while (call !== undefined && !call.isWaiting && (call === this.call || call.isDelegating)) {
+      call.isWaiting = true;
+      this.module.taker.current = call = call.below;
+    }
     return value;
+  }
+
+  delegates(): void {
+    this.call.isDelegating = true;
   }
 
   /** After them, unless they throw. Then the call's next step does the same. */
@@ -158,7 +174,7 @@ export class Scope {
     const { call } = this;
     const { taker } = this.module;
     if (call.isWaiting) call.below = taker.current;
-    call.isWaiting = false;
+    call.isWaiting = call.isDelegating = false;
     taker.current = call;
   }
 

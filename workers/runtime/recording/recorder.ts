@@ -3,9 +3,9 @@ import type * as wire from '#schema';
 import { moduleId, setStepBinder } from '../probes';
 import { ABSENT, Table } from './builtins';
 import { Call, type Caller, type Evaluator, Scope } from './calls';
-import { type StepTaker, SteppedModule } from './calls';
+import { StepKind, type StepTaker, SteppedModule } from './calls';
 import { memberOf } from './imports';
-import { Cell, Constant, FULL, Ring, StepKind } from './ring';
+import { Cell, Constant, FULL, Ring } from './ring';
 import { Values } from './values';
 
 /** How many entries of objects a step may read: for each variable, and for all of that kind. */

@@ -17,13 +17,6 @@ const enum Header {
   UsedWords,
 }
 
-export const enum StepKind {
-  Statement,
-  Resume,
-  Return,
-  Throw,
-}
-
 export const enum Constant {
   Undefined = 1,
   Null,
