@@ -12,7 +12,9 @@ enum {
     MOST_INDENT = 8,
     GAP = 2,
     FEWEST_COLUMNS = 40,
-    NARROWEST_VALUE = 28,
+    NARROWEST_VALUE = 16,
+    ENOUGH_FOR_VALUES = 44,
+    COMPARED_WIDTH = 2000,
     MOST_OUTPUT_LINES = 6,
     ROWS_A_WRITE = 4096,
 };
@@ -29,6 +31,7 @@ typedef struct {
     GArray *rows;
     GHashTable *files;   /* Path -> File. */
     GHashTable *margins; /* Call -> the least indent of its lines. */
+    GHashTable *told;    /* Name -> the text of its last value. */
     int64_t failure_step;
     int least_depth;
     int number_width;
@@ -66,10 +69,12 @@ static void take_in(Page *page, const LtrStep *step)
         g_hash_table_insert(page->files, (char *)step->path, g_memdup2(&file, sizeof file));
     }
     g_autofree char *line = source_line(page, step);
-    void *margin = GINT_TO_POINTER(G_MAXINT);
-    g_hash_table_lookup_extended(page->margins, GUINT_TO_POINTER(step->call), NULL, &margin);
-    g_hash_table_insert(page->margins, GUINT_TO_POINTER(step->call),
-                        GINT_TO_POINTER(MIN(GPOINTER_TO_INT(margin), (int)strspn(line, " "))));
+    void *call = GUINT_TO_POINTER(step->call);
+    void *margin = NULL;
+    int indent = (int)strspn(line, " ");
+    if (!g_hash_table_lookup_extended(page->margins, call, NULL, &margin) ||
+        indent < GPOINTER_TO_INT(margin))
+        g_hash_table_insert(page->margins, call, GINT_TO_POINTER(indent));
     page->least_depth = MIN(page->least_depth, step->depth);
 }
 
@@ -155,7 +160,7 @@ static void show_fold(const Page *page, const LtrStoryRow *row, const char *guid
     screen_print(page->screen, LTR_STYLE_YELLOW, "⋯ steps %d-%d", (int)row->first + 1,
                  (int)row->last + 1);
     if (row->passes > 1)
-        screen_print(page->screen, LTR_STYLE_DIM, ", %s %u times", place, row->passes);
+        screen_print(page->screen, LTR_STYLE_DIM, ", with %u runs of %s", row->passes, place);
     if (row->prints > 0)
         screen_print(page->screen, LTR_STYLE_DIM, ", %s", text_count(row->prints, "print").text);
     screen_end_line(page->screen);
@@ -181,26 +186,49 @@ static void show_output(const Page *page, const LtrOutput *output, const char *g
     }
 }
 
-/* Beside the code where they fit, and else on a line of their own. */
-static void show_values(const Page *page, const LtrStoryRow *row, const char *guides, int used)
+/* Objects are long, so one is told again only when it has changed. */
+static void drop_told(const Page *page, GArray *values)
 {
-    g_autoptr(GArray) values = passes_values(page->recording, row->first);
-    int below = page->room - text_width(guides) - 2 * GAP;
-    int each = MAX(below * 3 / 4 / (int)MAX(values->len, 1), NARROWEST_VALUE);
-    g_autofree char *described = passes_describe(page->recording, values, each);
-    g_autofree char *clean = text_clean(described);
-    g_autofree char *text = text_slice(clean, 0, below);
-    int padding = MAX(page->code_width - used, 0) + GAP;
-    if (used + padding + text_width(text) > page->room)
-        padding = page->room - used - text_width(text);
-    if (values->len > 0 && padding < GAP) {
+    for (guint i = values->len; i-- > 0;) {
+        const LtrVariable *variable = &g_array_index(values, LtrVariable, i);
+        char *text = recording_value_text(page->recording, variable->value, COMPARED_WIDTH);
+        bool told = g_strcmp0(g_hash_table_lookup(page->told, variable->name), text) == 0;
+        g_hash_table_insert(page->told, g_strdup(variable->name), text);
+        if (told && *variable->name != '(' &&
+            recording_value_has_children(page->recording, variable->value))
+            g_array_remove_index(values, i);
+    }
+}
+
+/* Cuts the values, the longest first, until all fit. */
+static char *describe_within(const Page *page, const GArray *values, int room)
+{
+    for (int each = room;; each = each * 4 / 5) {
+        g_autofree char *described = passes_describe(page->recording, values, each);
+        g_autofree char *clean = text_clean(described);
+        if (text_width(clean) <= room || each <= NARROWEST_VALUE)
+            return text_slice(clean, 0, room);
+    }
+}
+
+/* Beside the code, or below it where that leaves them too little room. */
+static void show_values(const Page *page, const GArray *values, const char *guides, int used)
+{
+    int indent = text_width(guides) + 2 * GAP;
+    int column = MAX(page->code_width, used) + GAP;
+    g_autofree char *below = describe_within(page, values, page->room - indent);
+    if (values->len == 0) {
+        screen_end_line(page->screen);
+    } else if (page->room - column >= MIN(text_width(below), ENOUGH_FOR_VALUES)) {
+        g_autofree char *beside = describe_within(page, values, page->room - column);
+        screen_print(page->screen, LTR_STYLE_PLAIN, "%*s", column - used, "");
+        screen_line(page->screen, LTR_STYLE_CYAN, "%s", beside);
+    } else {
         screen_end_line(page->screen);
         begin_aside(page, guides);
-        padding =
-            MIN(page->code_width + GAP - text_width(guides), below + 2 * GAP - text_width(text));
+        screen_print(page->screen, LTR_STYLE_PLAIN, "%*s", 2 * GAP, "");
+        screen_line(page->screen, LTR_STYLE_CYAN, "%s", below);
     }
-    screen_print(page->screen, LTR_STYLE_PLAIN, "%*s", values->len > 0 ? MAX(padding, GAP) : 0, "");
-    screen_line(page->screen, LTR_STYLE_CYAN, "%s", text);
 }
 
 static void show_pass(const Page *page, const LtrStoryRow *row, const char *guides)
@@ -214,7 +242,14 @@ static void show_pass(const Page *page, const LtrStoryRow *row, const char *guid
                  page->place_width - text_width(place) + GAP, "");
     screen_print(page->screen, LTR_STYLE_DIM, "%s", guides);
     screen_print(page->screen, failed ? LTR_STYLE_BOLD_RED : LTR_STYLE_PLAIN, "%s", cut);
-    show_values(page, row, guides, text_width(guides) + text_width(cut));
+    g_autoptr(GArray) values = passes_values(page->recording, row->first);
+    LtrStep last;
+    recording_step(page->recording, row->last, &last);
+    if (!failed)
+        drop_told(page, values);
+    else if (last.kind == LTR_STEP_THROW && values->len > 0) /* The error follows in full. */
+        g_array_remove_index(values, values->len - 1);
+    show_values(page, values, guides, text_width(guides) + text_width(cut));
     for (int64_t i = row->first; i <= row->last; i++) {
         g_autoptr(GPtrArray) output = recording_output(page->recording, i);
         EACH (const LtrOutput, entry, output)
@@ -277,12 +312,14 @@ void timeline_show(LtrScreen *screen, LtrRecording *recording, const LtrStepFilt
     g_autoptr(GArray) rows = story_rows(recording, filter, telling->most_rows);
     g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, file_free);
     g_autoptr(GHashTable) margins = g_hash_table_new(NULL, NULL);
-    Page page = {screen,
-                 recording,
-                 rows,
-                 files,
-                 margins,
-                 recording_failure_step(recording),
+    g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Page page = {.screen = screen,
+                 .recording = recording,
+                 .rows = rows,
+                 .files = files,
+                 .margins = margins,
+                 .told = told,
+                 .failure_step = recording_failure_step(recording),
                  .least_depth = G_MAXINT,
                  .unfolded = telling->most_rows == LTR_STORY_UNFOLDED};
     bool folded = show_rows(&page);
@@ -297,7 +334,7 @@ void timeline_show(LtrScreen *screen, LtrRecording *recording, const LtrStepFilt
     bool passed = summary->result->status == LTR_FILE_STATUS_PASSED;
     screen_print(screen, passed ? LTR_STYLE_GREEN : LTR_STYLE_BOLD, "%s",
                  ltr_file_status_names[summary->result->status]);
-    screen_print(screen, LTR_STYLE_DIM, " in %s.", text_count(count, "step").text);
+    screen_print(screen, LTR_STYLE_DIM, " after %s.", text_count(count, "step").text);
     if (filter->last - filter->first + 1 < count)
         screen_print(screen, LTR_STYLE_DIM, " These are steps %d-%d.", (int)filter->first + 1,
                      (int)filter->last + 1);
