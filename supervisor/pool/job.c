@@ -268,6 +268,8 @@ LtrWork *job_start(LtrCrew *crew, LtrTestFile *file, LtrWorker *worker, LtrJobOp
         .probes = digest_table_new_full(g_free, (GDestroyNotify)g_byte_array_unref),
         .result = wire_copy(LTR_FILE_RESULT(.path = file->path, .project = file->project,
                                             .group = file->group[0] != '\0' ? file->group : NULL)),
+        .ids = test_ids_new(file->path),
+        .nested = g_hash_table_new(NULL, NULL),
         .left_out = g_hash_table_new(NULL, NULL),
         .filtered = options.only != NULL || options.selection != NULL || options.barrier != NULL,
         .deadline = evtimer_new(context->base, on_deadline, job),
@@ -343,6 +345,8 @@ void job_free(LtrWork *job)
     writes_free(job->writes);
     g_array_unref(job->uses);
     g_hash_table_unref(job->used);
+    test_ids_free(job->ids);
+    g_hash_table_unref(job->nested);
     g_hash_table_unref(job->left_out);
     wire_unref(job->result);
     wire_unref(job->done);

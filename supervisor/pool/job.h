@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/store/selection.h"
+#include "common/test_id.h"
 #include "supervisor/pool/crew.h"
 #include "supervisor/pool/tape.h"
 #include "supervisor/pool/writes.h"
@@ -56,6 +57,9 @@ typedef struct {
     char *opaque;
 
     LtrFileResult *result;
+    LtrTestIds *ids;
+    GHashTable *nested;   /* The tests of `result` that run as part of another. */
+    guint offered;        /* How many of them it was told to run or not. */
     GHashTable *left_out; /* The tests of `result` that it was told not to run. */
     LtrTestResult *current;
     LtrDone *done;

@@ -3,9 +3,9 @@
 
 #include "common/paths.h"
 #include "common/syntax/outline.h"
-#include "common/test_id.h"
 #include "supervisor/pool/failures.h"
 #include "supervisor/pool/patch.h"
+#include "supervisor/pool/start.h"
 #include "supervisor/server/server.h"
 #include "supervisor/store/outlines.h"
 
@@ -35,12 +35,39 @@ static bool is_wanted(const LtrWork *job, const LtrTestResult *test)
            selection_has_test(job->options.selection, job->file->path, test);
 }
 
+/* The wanted tests of the file's last run. One that a test defines runs only with that test. */
+static GPtrArray *wanted_before(const LtrWork *job)
+{
+    GPtrArray *wanted = g_ptr_array_new();
+    const LtrResult *last = ledger_result(job->crew->context->ledger, job->file, 0);
+    bool filters = job->options.only != NULL || job->options.selection != NULL;
+    EACH (LtrTestResult, test, filters && last != NULL ? last->file->tests : NULL)
+        if (test->titles->len > 1 && is_wanted(job, test))
+            g_ptr_array_add(wanted, test);
+    return wanted;
+}
+
+static bool has_defined_any(const LtrTestResult *test, const GPtrArray *others)
+{
+    EACH (const LtrTestResult, other, others)
+        if (other->titles->len > test->titles->len &&
+            start_begins_with(other->titles, test->titles))
+            return true;
+    return false;
+}
+
 void job_select_tests(LtrWork *job)
 {
     job->awaits_select = false;
     g_autoptr(LtrSelect) select = ltr_select_new();
-    for (int64_t i = 0; i < job->result->tests->len; i++) {
-        if (is_wanted(job, test_at(job, i)))
+    g_autoptr(GPtrArray) earlier = NULL;
+    for (; job->offered < job->result->tests->len; job->offered++) {
+        int64_t i = job->offered;
+        const LtrTestResult *test = test_at(job, i);
+        bool wanted = g_hash_table_contains(job->nested, test) || is_wanted(job, test);
+        if (!wanted && earlier == NULL)
+            earlier = wanted_before(job);
+        if (wanted || has_defined_any(test, earlier))
             g_array_append_val(select->tests, i);
         else
             g_hash_table_add(job->left_out, test_at(job, i));
@@ -52,17 +79,24 @@ void job_select_tests(LtrWork *job)
 
 static void take_collected(LtrWork *job, const LtrCollected *collected)
 {
-    g_autoptr(LtrTestIds) ids = test_ids_new(job->file->path);
+    g_autoptr(GPtrArray) added = g_ptr_array_new();
+    bool has_lines = true;
     EACH (LtrCollectedTest, found, collected->tests) {
         LtrTestResult *test = ltr_test_result_new();
         g_ptr_array_extend_and_steal(test->titles, g_steal_pointer(&found->titles));
-        test->id = test_ids_next(ids, test->titles);
+        test->id = test_ids_next(job->ids, test->titles);
         test->line = found->line;
         test->status = LTR_TEST_STATUS_SKIPPED;
         g_ptr_array_add(job->result->tests, test);
+        g_ptr_array_add(added, test);
+        has_lines &= test->line != 0;
+        if (found->nested)
+            g_hash_table_add(job->nested, test);
     }
-    g_autoptr(LtrOutline) outline = outlines_get(job->crew->context->outlines, job->file->path);
-    outline_locate(outline, job->result->tests);
+    if (!has_lines) {
+        g_autoptr(LtrOutline) outline = outlines_get(job->crew->context->outlines, job->file->path);
+        outline_locate(outline, added);
+    }
     job->awaits_select = job->filtered;
     if (job->options.barrier != NULL)
         job_hold(job);

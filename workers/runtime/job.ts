@@ -66,6 +66,7 @@ export class RunningJob implements Job {
   /** Whether the supervisor may still be reading files that it was told of. */
   #digestsPending = false;
   #cancelled = false;
+  #testCount = 0;
   #outputLeft = OUTPUT_LIMIT_MB * 2 ** 20;
   #errorTextLeft = OUTPUT_LIMIT_MB * 2 ** 20;
 
@@ -137,7 +138,7 @@ export class RunningJob implements Job {
 
   collected(tests: wire.CollectedTest[]): Set<number> | undefined {
     this.#checkStart();
-    tests.forEach((_, index) => this.#unended.add(index));
+    tests.forEach(() => this.#unended.add(this.#testCount++));
     this.#sendInputs();
     send({ type: 'collected', tests });
     this.#recorder?.turnTo(this.#running.at(-1));
