@@ -93,14 +93,24 @@ static void take_results(LtrLedger *ledger, const LtrDisk *disk, const LtrExport
     }
 }
 
+/* The path that stands for a whole command is no file anywhere. */
+static bool had_source(const LtrExport *export, const char *path)
+{
+    EACH (const LtrExportedFile, file, export->sources)
+        if (g_str_equal(file->path, path))
+            return true;
+    return false;
+}
+
 /* Each export adds its own groups. The ledger lists a file once all the same. */
-static void take_project(LtrLedger *ledger, const char *root, const LtrProject *exported,
-                         guint shard)
+static void take_project(LtrLedger *ledger, const char *root, const LtrExport *export,
+                         const LtrProject *exported, guint shard)
 {
     LtrProject *project = ledger_project(ledger, exported->name);
     if (project == NULL) {
-        project = wire_copy(LTR_PROJECT(.name = exported->name, .root = exported->root,
-                                        .runner = exported->runner, .on_request = exported->on_request));
+        project =
+            wire_copy(LTR_PROJECT(.name = exported->name, .root = exported->root,
+                                  .runner = exported->runner, .on_request = exported->on_request));
         g_ptr_array_add(ledger->workspace->projects, project);
     }
     project->enforces_coverage |= exported->enforces_coverage;
@@ -114,7 +124,7 @@ static void take_project(LtrLedger *ledger, const char *root, const LtrProject *
         g_ptr_array_add(project->groups, group);
         EACH (const char, path, listed->files) {
             g_autofree char *absolute = path_absolute(root, path);
-            if (g_file_test(absolute, G_FILE_TEST_EXISTS))
+            if (g_file_test(absolute, G_FILE_TEST_EXISTS) || !had_source(export, path))
                 g_ptr_array_add(group->files, g_strdup(path));
         }
     }
@@ -177,7 +187,7 @@ LtrReport *merged_report(LtrDisk *disk, const GPtrArray *exports, const GPtrArra
         const LtrExport *export = exports->pdata[shard];
         take_results(ledger, disk, export, shard, sources);
         EACH (const LtrProject, project, export->projects)
-            take_project(ledger, disk->root, project, shard);
+            take_project(ledger, disk->root, export, project, shard);
     }
     ledger_list_files(ledger);
 

@@ -29,16 +29,22 @@ static const struct {
     LtrModifier modifier;
 } LINKS[] = {
     {"skip", LTR_DEFINER_READY, LTR_MODIFIER_SKIP},
+    {"ignore", LTR_DEFINER_READY, LTR_MODIFIER_SKIP},
+    {"fixme", LTR_DEFINER_READY, LTR_MODIFIER_SKIP},
     {"only", LTR_DEFINER_READY, LTR_MODIFIER_ONLY},
     {"todo", LTR_DEFINER_READY, LTR_MODIFIER_TODO},
     {"concurrent", LTR_DEFINER_READY, LTR_MODIFIER_CONCURRENT},
     {"failing", LTR_DEFINER_READY, LTR_MODIFIER_FAILING},
     {"fails", LTR_DEFINER_READY, LTR_MODIFIER_FAILING},
+    {"fail", LTR_DEFINER_READY, LTR_MODIFIER_FAILING},
+    {"serial", LTR_DEFINER_READY, LTR_MODIFIER_NONE},
+    {"parallel", LTR_DEFINER_READY, LTR_MODIFIER_NONE},
     {"sequential", LTR_DEFINER_READY, LTR_MODIFIER_NONE},
     {"shuffle", LTR_DEFINER_READY, LTR_MODIFIER_NONE},
     {"each", LTR_DEFINER_NEEDS_ROWS, LTR_MODIFIER_NONE},
     {"for", LTR_DEFINER_NEEDS_ROWS, LTR_MODIFIER_NONE},
     {"skipIf", LTR_DEFINER_NEEDS_CALL, LTR_MODIFIER_NONE},
+    {"if", LTR_DEFINER_NEEDS_CALL, LTR_MODIFIER_NONE},
     {"runIf", LTR_DEFINER_NEEDS_CALL, LTR_MODIFIER_NONE},
     {"extend", LTR_DEFINER_NEEDS_CALL, LTR_MODIFIER_NONE},
 };
@@ -91,7 +97,8 @@ static LtrDefiner look_up(const LtrNames *names, const LtrNode *name)
             memcmp(text + binding->name->start, text + name->start, size) == 0)
             return binding->definer;
     }
-    return exported_as(names->tree, name);
+    return node_reads(names->tree, name, "Deno") ? (LtrDefiner){.state = LTR_DEFINER_MODULE}
+                                                 : exported_as(names->tree, name);
 }
 
 static LtrDefiner follow_link(const LtrNames *names, LtrDefiner definer, const LtrNode *name)

@@ -114,6 +114,8 @@ static void visit(Finder *finder, const LtrNode *node, Place place)
 
 LtrOutline *outline_parse(const char *path, const char *text, size_t size)
 {
+    if (g_str_has_suffix(path, ".py"))
+        return outline_parse_python(path, text, size);
     g_autoptr(LtrSyntaxTree) tree = syntax_tree_parse(syntax_grammar_for(path), text, size);
     g_autoptr(LtrTestIds) ids = test_ids_new(path);
     g_autoptr(GPtrArray) titles = g_ptr_array_new();

@@ -7,6 +7,9 @@
  * relative to the root; it picks the grammar and starts the ids. */
 LtrOutline *outline_parse(const char *path, const char *text, size_t size);
 
+/* What that does for a path that ends in .py. */
+LtrOutline *outline_parse_python(const char *path, const char *text, size_t size);
+
 /* Gives a line to each LtrTestResult that has none: that of its own call, of the template that
  * made it, or else of the nearest suite. The tests are in the order of their definition. */
 void outline_locate(const LtrOutline *outline, GPtrArray *tests);

@@ -13,6 +13,7 @@ enum {
 const TSLanguage *tree_sitter_javascript(void);
 const TSLanguage *tree_sitter_typescript(void);
 const TSLanguage *tree_sitter_tsx(void);
+const TSLanguage *tree_sitter_python(void);
 
 static const char *const KIND_NAMES[] = {
     [LTR_NODE_COMMENT] = "comment",
@@ -49,11 +50,12 @@ static const char *const KIND_NAMES[] = {
     [LTR_NODE_AWAIT] = "await_expression",
     [LTR_NODE_YIELD] = "yield_expression",
     [LTR_NODE_FUNCTION] = "function_expression generator_function",
-    [LTR_NODE_FUNCTION_DECLARATION] = "function_declaration generator_function_declaration",
+    [LTR_NODE_FUNCTION_DECLARATION] =
+        "function_declaration generator_function_declaration function_definition",
     [LTR_NODE_ARROW] = "arrow_function",
     [LTR_NODE_METHOD] = "method_definition",
     [LTR_NODE_CLASS] = "class",
-    [LTR_NODE_CLASS_DECLARATION] = "class_declaration abstract_class_declaration",
+    [LTR_NODE_CLASS_DECLARATION] = "class_declaration abstract_class_declaration class_definition",
     [LTR_NODE_FIELD] = "field_definition public_field_definition",
     [LTR_NODE_BLOCK] = "statement_block",
     [LTR_NODE_EMPTY_STATEMENT] = "empty_statement",
@@ -82,7 +84,7 @@ static const char *const KIND_NAMES[] = {
 static const char *const ROLE_NAMES[] = {
     [LTR_ROLE_ALIAS] = "alias",
     [LTR_ROLE_ALTERNATIVE] = "alternative",
-    [LTR_ROLE_ARGUMENTS] = "arguments",
+    [LTR_ROLE_ARGUMENTS] = "arguments superclasses",
     [LTR_ROLE_BODY] = "body",
     [LTR_ROLE_CALLEE] = "function constructor",
     [LTR_ROLE_CONDITION] = "condition",
@@ -137,6 +139,7 @@ static const Dialect *dialect_of(LtrGrammar grammar)
         [LTR_GRAMMAR_JAVASCRIPT] = tree_sitter_javascript,
         [LTR_GRAMMAR_TYPESCRIPT] = tree_sitter_typescript,
         [LTR_GRAMMAR_TSX] = tree_sitter_tsx,
+        [LTR_GRAMMAR_PYTHON] = tree_sitter_python,
     };
     static Dialect dialects[G_N_ELEMENTS(languages)];
     static gsize learnt[G_N_ELEMENTS(languages)];

@@ -1,10 +1,15 @@
-/* A syntax tree of JavaScript or TypeScript, copied out of tree-sitter into plain nodes that are
- * the same for every grammar. Its depth is bounded, so those who walk it may recurse. */
+/* A syntax tree of JavaScript, TypeScript or Python, copied out of tree-sitter into plain nodes
+ * that are the same for every grammar. Its depth is bounded, so those who walk it may recurse. */
 #pragma once
 
 #include "common/syntax/lines.h"
 
-typedef enum { LTR_GRAMMAR_JAVASCRIPT, LTR_GRAMMAR_TYPESCRIPT, LTR_GRAMMAR_TSX } LtrGrammar;
+typedef enum {
+    LTR_GRAMMAR_JAVASCRIPT,
+    LTR_GRAMMAR_TYPESCRIPT,
+    LTR_GRAMMAR_TSX,
+    LTR_GRAMMAR_PYTHON
+} LtrGrammar;
 
 /* tree.c lists the grammars' names for each kind. */
 typedef enum {

@@ -61,16 +61,21 @@ static void reply_commands(const LtrService *service, LtrClient *client,
     g_autoptr(LtrCommandsReply) reply = ltr_commands_reply_new();
     EACH (const LtrCrew, crew, service->roster->crews) {
         const LtrLaunch *launch = crew->launch;
-        if (crew->errored || launch->error != NULL || !is_named(crew, request->scope))
+        if (crew->errored || launch->error != NULL || !is_named(crew, request->scope) ||
+            (launch->runner->on_request && request->scope->project == NULL))
             continue;
         g_autofree char *folder = path_absolute(root, launch->root);
         const LtrProject *project = ledger_project(service->context.ledger, launch->name);
-        LtrPlainCommand *command =
-            wire_copy(LTR_PLAIN_COMMAND(.project = launch->name, .runner = launch->runner->name,
-                                        .version = project->version != NULL ? project->version : "",
-                                        .folder = folder, .node = launch->node,
-                                        .node_args = launch->node_args, .starter = launch->starter,
-                                        .args = launch->args));
+        LtrPlainCommand *command = wire_copy(
+            LTR_PLAIN_COMMAND(.project = launch->name, .runner = launch->runner->name,
+                              .version = project->version != NULL ? project->version : "",
+                              .folder = folder, .node = launch->node,
+                              .adapter = launch->runner->adapter, .settings = launch->settings,
+                              .node_args = launch->node_args, .starter = launch->starter,
+                              .args = launch->args));
+        g_autoptr(GPtrArray) files = crew_files(crew, NULL);
+        EACH (const LtrTestFile, file, files)
+            g_ptr_array_add(command->files, path_absolute(root, file->path));
         g_autofree char **env = launch_environ(launch, root, caller);
         for (char **entry = env; *entry != NULL; entry++)
             g_ptr_array_add(command->env, *entry);

@@ -101,6 +101,28 @@ static GPtrArray *argv_of(const LtrCli *cli, const LtrPlainCommand *command,
     return argv;
 }
 
+/* The command's environment is left out of its file, since it may hold secrets. */
+static GPtrArray *argv_of_adapter(const LtrCli *cli, const LtrPlainCommand *command,
+                                  const char *scratch, const GPtrArray *paths, GError **error)
+{
+    LtrPlainCommand bare = *command;
+    bare.env = NULL;
+    g_autofree char *json = wire_to_json(&bare);
+    g_autofree char *request = g_build_filename(scratch, "command.json", NULL);
+    if (!g_file_set_contents(request, json, -1, error))
+        return NULL;
+    g_autofree char *adapter = path_installed(command->adapter);
+    g_autofree char *report = g_build_filename(scratch, LTR_PLAIN_REPORT, NULL);
+    const char *words[] = {command->node, adapter, "verify", cli->root, scratch, report, request};
+    GPtrArray *argv = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        g_ptr_array_add(argv, g_strdup(words[i]));
+    EACH (const char, path, paths)
+        g_ptr_array_add(argv, path_absolute(cli->root, path));
+    g_ptr_array_add(argv, NULL);
+    return argv;
+}
+
 bool plain_run(const LtrCli *cli, const LtrPlainCommand *command, const GPtrArray *paths,
                GHashTable *verdicts, GError **error)
 {
@@ -108,7 +130,11 @@ bool plain_run(const LtrCli *cli, const LtrPlainCommand *command, const GPtrArra
     g_autoptr(Scratch) scratch = runner ? g_dir_make_tmp("livetest-verify-XXXXXX", error) : NULL;
     if (scratch == NULL)
         return false;
-    g_autoptr(GPtrArray) argv = argv_of(cli, command, runner, scratch, paths);
+    g_autoptr(GPtrArray) argv = runner->name != NULL
+                                    ? argv_of(cli, command, runner, scratch, paths)
+                                    : argv_of_adapter(cli, command, scratch, paths, error);
+    if (argv == NULL)
+        return false;
     g_autofree char *log = g_build_filename(scratch, "output.log", NULL);
     g_autofree char *report = g_build_filename(scratch, LTR_PLAIN_REPORT, NULL);
     g_autofree char *colored = NULL;

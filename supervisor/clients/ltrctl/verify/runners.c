@@ -49,10 +49,17 @@ static const LtrPlainRunner RUNNERS[] = {
 
 const LtrPlainRunner *plain_runner_find(const LtrPlainCommand *command, GError **error)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(RUNNERS); i++)
-        if (g_str_equal(RUNNERS[i].name, command->runner) &&
-            strverscmp(command->version, RUNNERS[i].least_version) >= 0)
+    static const LtrPlainRunner BY_ADAPTER = {0};
+    bool has_rows = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(RUNNERS); i++) {
+        if (!g_str_equal(RUNNERS[i].name, command->runner))
+            continue;
+        if (strverscmp(command->version, RUNNERS[i].least_version) >= 0)
             return &RUNNERS[i];
+        has_rows = true;
+    }
+    if (!has_rows)
+        return &BY_ADAPTER;
     error_set(error, LTR_ERROR_FAILED, "%s %s is too old to verify with", command->runner,
               command->version);
     return NULL;

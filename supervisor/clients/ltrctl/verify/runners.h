@@ -24,7 +24,8 @@ typedef struct {
 
 #define LTR_PLAIN_REPORT "report.json"
 
-/* The row for the runner that is installed there. */
+/* The row for the runner that is installed there. One without a name is for a runner whose adapter
+ * makes the plain run. */
 const LtrPlainRunner *plain_runner_find(const LtrPlainCommand *command, GError **error);
 
 /* The runner's arguments. `files` are absolute, and NULL runs everything. Returns the length
