@@ -27,12 +27,12 @@ export function runTests(target: Target, all: boolean, token?: vscode.Cancellati
   return root.command<Batch>('run', ids ? { ids } : { project, all }, token);
 }
 
-/** The one test, suite or file of these targets. */
-export function single(targets: Target[]): Target & { id: string } {
+/** For what cannot take a whole project, nor several roots. */
+export function single(targets: Target[]): Target & { ids: string[] } {
   const [target] = targets;
-  if (targets.length !== 1 || target.ids?.length !== 1)
+  if (targets.length !== 1 || !target.ids)
     throw new Error('choose one test, suite or test file for this');
-  return { ...target, id: target.ids[0] };
+  return { ...target, ids: target.ids };
 }
 
 export async function debugTests(targets: Target[]): Promise<void> {

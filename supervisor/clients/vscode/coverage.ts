@@ -47,6 +47,7 @@ export class CoverageView {
     vscode.StatusBarAlignment.Left,
     9,
   );
+  #fetches = 0;
 
   readonly onDidChange = this.#change.event;
 
@@ -72,6 +73,11 @@ export class CoverageView {
 
   get shown(): boolean {
     return this.#context.workspaceState.get('coverage', false);
+  }
+
+  /** While it is, a change is sure to follow. */
+  get fetching(): boolean {
+    return this.#fetches > 0;
   }
 
   async setShown(shown: boolean): Promise<void> {
@@ -102,10 +108,15 @@ export class CoverageView {
   }
 
   async #refresh(roots: Root[]): Promise<void> {
-    for (const root of roots.filter(({ attached }) => attached))
-      this.#coverages.set(root, await fetchCoverage(root, []));
-    this.#drawTotals();
-    this.#change.fire();
+    this.#fetches++;
+    try {
+      for (const root of roots.filter(({ attached }) => attached))
+        this.#coverages.set(root, await fetchCoverage(root, []));
+    } finally {
+      this.#fetches--;
+      this.#drawTotals();
+      this.#change.fire();
+    }
   }
 
   #drawTotals(): void {

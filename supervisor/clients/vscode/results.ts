@@ -68,7 +68,7 @@ export class ResultsPanel {
     );
   }
 
-  async show({ root, id }: { root: Root; id: string }): Promise<void> {
+  async show({ root, ids: [id] }: { root: Root; ids: string[] }): Promise<void> {
     this.#select(root, id);
     await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
     await this.#draw();

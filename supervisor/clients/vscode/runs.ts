@@ -44,6 +44,8 @@ export class Runs {
   readonly #files = new Map<vscode.TestItem, ShownFile & { run: number }>();
   readonly #waiting = new Map<vscode.TestItem, ShownFile>();
   readonly #told = new WeakMap<vscode.TestItem, Verdict>();
+  /** Stale files. VS Code shows their verdicts dimmed until they are told again. */
+  readonly #dimmed = new WeakSet<vscode.TestItem>();
   /** Those that are red or running. */
   readonly #standing = new Map<vscode.TestItem, Verdict>();
   #run?: vscode.TestRun;
@@ -122,6 +124,7 @@ export class Runs {
     if (this.#waiting.size > 0) return this.#schedule();
     const busy =
       this.#holds > 0 ||
+      this.#coverage.fetching ||
       this.#workspace.roots.some(({ state }) => state?.planned) ||
       [...this.#standing.values()].some(({ node }) => node.state === 'running');
     if (!busy) this.#end();
@@ -133,13 +136,15 @@ export class Runs {
     if (this.#outdated || news.length > 0) this.#current();
     for (const verdict of news) this.#report(verdict);
     const stale = shownFiles.filter(({ file }) => file.stale && file.state !== 'running');
+    for (const { item } of stale) this.#dimmed.add(item);
     if (stale.length > 0) this.#controller.invalidateTestResults(stale.map(({ item }) => item));
   }
 
   #newsOf(shownFile: ShownFile): Verdict[] {
-    const { root, item, shown } = shownFile;
+    const { root, file, item, shown } = shownFile;
     const since = this.#files.get(item)?.run ?? -Infinity;
-    const repeat = this.#number - since >= RUNS_KEPT;
+    const revived = this.#dimmed.delete(item) && !file.stale;
+    const repeat = revived || this.#number - since >= RUNS_KEPT;
     this.#waiting.delete(item);
     this.#files.set(item, { ...shownFile, run: repeat ? this.#number : since });
     return shown.filter((one) => this.#isNews(one, repeat)).map((one) => ({ ...one, root }));
@@ -154,7 +159,7 @@ export class Runs {
     }
     const inThisRun = this.#run !== undefined && before?.run === this.#run;
     const same = before !== undefined && sameOutcome(before.node, node);
-    if (same && (inThisRun || (!repeat && before.node.durationMs === node.durationMs))) {
+    if (same && !repeat && (inThisRun || before.node.durationMs === node.durationMs)) {
       before.node = node;
       return false;
     }

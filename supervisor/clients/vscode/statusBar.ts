@@ -4,14 +4,13 @@ import { summarize, type Mode, type Summary } from './summary';
 import { asLabel, formatTotals } from './text';
 import type { Part, Workspace } from './workspace';
 
-function activity({ mode, totals }: Summary, parts: Part[]): string | false {
+function activity(mode: Mode, parts: Part[]): string | false {
   const sum = (key: 'done' | 'planned') =>
     parts.reduce((all, { root }) => all + (root.state?.[key] ?? 0), 0);
   if (mode === 'stopped') return '$(play) Start Testing';
   if (mode === 'paused') return '$(debug-pause) Paused';
   if (mode === 'starting') return '$(sync~spin) Starting';
-  if (sum('planned') > 0) return `$(sync~spin) ${sum('done')}/${sum('planned')}`;
-  return totals.stale > 0 && `$(history) ${totals.stale} stale`;
+  return sum('planned') > 0 && `$(sync~spin) ${sum('done')}/${sum('planned')}`;
 }
 
 /** Also for what fails outside any test, such as a file that does not load. */
@@ -36,13 +35,16 @@ export function registerStatusBar(context: vscode.ExtensionContext, workspace: W
     const summary = summarize(shown);
     const { mode, totals, problems } = summary;
     const red = totals.failed > 0 || problems.length > 0 || shown.some(isFailing);
+    const stale =
+      totals.tests > 0 && totals.stale > 0 && !shown.some(({ root }) => root.state?.planned);
     item.text = [
       '$(beaker)',
       chosen && asLabel(chosen.project),
       totals.passed > 0 && `$(check) ${totals.passed}`,
       red && `$(error) ${totals.failed || ''}`.trim(),
       totals.skipped > 0 && `$(debug-step-over) ${totals.skipped}`,
-      activity(summary, shown),
+      stale && `$(history) ${totals.stale} stale`,
+      activity(mode, shown),
     ]
       .filter(Boolean)
       .join(' ');

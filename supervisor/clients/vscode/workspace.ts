@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
 import type { FromService, TreeChange } from '#schema';
-import { Root } from './root';
+import { Root, type RootOptions } from './root';
 import { messageOf } from './text';
 
 /** A root, or one of its projects. */
@@ -21,6 +21,12 @@ interface Choice {
   project: string;
 }
 
+type Wanted = Omit<RootOptions, 'log'>;
+
+function keyOf({ program, folder, pinned }: Wanted): string {
+  return [program, folder.uri.fsPath, pinned].join('\0');
+}
+
 export class Workspace {
   roots: Root[] = [];
   readonly #context: vscode.ExtensionContext;
@@ -28,7 +34,6 @@ export class Workspace {
   readonly #tree = new vscode.EventEmitter<{ root: Root } & TreeChange>();
   readonly #state = new vscode.EventEmitter<void>();
   readonly #event = new vscode.EventEmitter<{ root: Root; event: FromService }>();
-  /** By the folder, the pinned root and the program that each was started with. */
   readonly #started = new Map<string, Root>();
   #opening = Promise.resolve();
 
@@ -93,7 +98,7 @@ export class Workspace {
   }
 
   async #open(): Promise<void> {
-    const wanted = new Map(this.#wanted().map((options) => [JSON.stringify(options), options]));
+    const wanted = new Map(this.#wanted().map((options) => [keyOf(options), options]));
     for (const [key, root] of this.#started) {
       if (wanted.has(key)) continue;
       this.#started.delete(key);
@@ -111,7 +116,7 @@ export class Workspace {
     this.#state.fire();
   }
 
-  #wanted() {
+  #wanted(): Wanted[] {
     const settings = vscode.workspace.getConfiguration('livetest');
     const program = settings.get<string>('program') || this.#context.asAbsolutePath('bin/ltrctl');
     const folders = vscode.workspace.workspaceFolders?.filter(({ uri }) => uri.scheme === 'file');

@@ -141,21 +141,28 @@ function drawOutput(): void {
   const all = gather<Output>((owner) => owner.output);
   const under = (name: Tab) =>
     all.filter(({ item }) => name === 'all' || TAB_OF[item.level] === name);
-  const tabs = TABS.map((name) => {
-    const choose = () => {
-      tab = name;
-      drawOutput();
-      output.head.querySelector<HTMLElement>('.chosen')?.focus();
-    };
-    const count = under(name).length;
-    const badge = count > 0 && element('span', 'count', String(count));
-    const made = button(name === tab ? 'tab chosen' : 'tab', choose, name, badge);
-    made.ariaPressed = String(name === tab);
-    return made;
-  });
+  const tabs = TABS.filter((name) => name === 'all' || name === tab || under(name).length > 0).map(
+    (name) => {
+      const choose = () => {
+        tab = name;
+        drawOutput();
+        output.head.querySelector<HTMLElement>('.chosen')?.focus();
+      };
+      const count = under(name).length;
+      const badge = count > 0 && element('span', 'count', String(count));
+      const made = button(
+        name === tab ? 'tab chosen' : 'tab',
+        choose,
+        name === 'all' ? 'Console' : name,
+        badge,
+      );
+      made.ariaPressed = String(name === tab);
+      return made;
+    },
+  );
   const lines = under(tab);
   const copyAll = copyButton(() => lines.map(({ item }) => item.text).join('\n'));
-  output.head.replaceChildren(element('h2', '', 'Console'), ...tabs, copyAll);
+  output.head.replaceChildren(...tabs, copyAll);
   let owner: string | undefined;
   const draw = ({ name, item: { level, text } }: (typeof lines)[0]) => {
     const heading = name === owner ? [] : [element('h3', '', name)];

@@ -54,6 +54,19 @@ export default async (t, { code, project }) => {
     await panel.getByText('No errors.').waitFor();
   });
 
+  await t.test("the tree's Run button runs that test alone", async () => {
+    const watch = await project.watch();
+    await code.treeRow('counts').hover();
+    await code.treeRow('counts').getByRole('button', { name: 'Run Test', exact: true }).click();
+    await watch.waitFor('batch.finished');
+    const ran = watch.since(0, 'test.finished').filter(({ status }) => status === 'passed');
+    assert.deepEqual(
+      ran.map(({ titles }) => titles),
+      [['cart', 'counts']],
+    );
+    await watch.stop();
+  });
+
   await t.test('with run on type, only this window sees what unsaved text breaks', async () => {
     await code.command('Toggle Run on Type');
     await code.replaceLine('cart.js', 2, SUM.replace('0)', '2)'));

@@ -1,0 +1,32 @@
+import { GREEN } from '../fixture.mjs';
+
+export default async (t, { code }) => {
+  const totals = (text) => code.page.locator('.statusbar').getByText(text);
+
+  await t.test('coverage shows totals, files, marks and the covering tests', async () => {
+    await code.command('Show Live Coverage');
+    await totals('Branch 50% · Fns 80%').click();
+    await code.page.locator('.test-coverage-list-item', { hasText: 'cart.js' }).waitFor();
+    await code.edit('cart.js', 5);
+    await code.inEditor('.coverage-deco-gutter.coverage-deco-miss').first().waitFor();
+    await code.command('Show or Focus Hover');
+    await code.inEditor('.monaco-hover', { hasText: 'counts' }).waitFor();
+    await code.page.keyboard.press('Escape');
+  });
+
+  await t.test('a file saved in a pause is tinted, until Resume has run its tests', async () => {
+    const tinted = `[...document.querySelectorAll('.view-overlays .cdr')].some(
+      (line) => getComputedStyle(line).backgroundColor.startsWith('rgba(128, 128, 128'))`;
+    await code.command('Live Test Runner: Pause');
+    await code.status(/Tests paused/);
+    await code.replaceLine('cart.js', 5, "  return 'items';");
+    await code.save();
+    await code.page.waitForFunction(tinted);
+    await code.command('Live Test Runner: Resume');
+    await totals('Branch 100%').waitFor();
+    await code.page.waitForFunction(`!${tinted}`);
+    await code.command('Hide Live Coverage');
+    await code.inEditor('.coverage-deco-gutter').first().waitFor({ state: 'detached' });
+    await code.status(GREEN);
+  });
+};
