@@ -1,7 +1,8 @@
 // A reporter that writes the JSON of Jest and Vitest, and passes the tests' output on.
-import { writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { inspect } from 'node:util';
+import { fileListBeside } from './run';
 
 interface Event {
   type: string;
@@ -43,7 +44,7 @@ class FileReport {
 
   take({ type, data }: Event): void {
     if (type === 'test:start') this.#titles.splice(data.nesting, Infinity, data.name);
-    if (type === 'test:summary' && data.file !== undefined) this.#success = data.success;
+    if (type === 'test:summary') this.#success = data.success;
     if (type === 'test:pass' || type === 'test:fail') this.#takeVerdict(data, type === 'test:pass');
   }
 
@@ -80,15 +81,29 @@ class FileReport {
 }
 
 export function jsonReporter(destination: string) {
+  const list = fileListBeside(destination);
+  const sharing = existsSync(list)
+    ? (JSON.parse(readFileSync(list, 'utf8')) as string[])
+    : undefined;
+  const files = new Map(sharing?.map((path) => [path, new FileReport(path)]));
+  let [current]: (FileReport | undefined)[] = [...files.values()];
+
+  /** In one process, a test that a helper defines goes to the file of the test before it. */
+  const follow = ({ type, data }: Event): void => {
+    if (sharing && type === 'test:start' && data.nesting === 0) {
+      current = files.get(data.file ?? resolve(data.name)) ?? current;
+    } else if (!sharing && type === 'test:dequeue' && standsForFile(data)) {
+      files.set(data.file!, (current = new FileReport(data.file!)));
+    }
+  };
   return async function* (events: AsyncIterable<Event>) {
-    const testResults: FileReport[] = [];
     for await (const event of events) {
       const { type, data } = event;
+      follow(event);
       if (type === 'test:stdout' || type === 'test:stderr') yield data.message;
-      else if (type === 'test:dequeue' && standsForFile(data))
-        testResults.push(new FileReport(data.file!));
-      else testResults.at(-1)?.take(event);
+      else if (type !== 'test:summary' || data.file !== undefined) current?.take(event);
+      else if (data.success) files.forEach((file) => file.take(event));
     }
-    writeFileSync(destination, JSON.stringify({ testResults }));
+    writeFileSync(destination, JSON.stringify({ testResults: [...files.values()] }));
   };
 }

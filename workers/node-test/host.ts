@@ -102,19 +102,25 @@ function groupOf(script: Script, setup: Setup, nodeOptions: string): Omit<wire.G
   };
 }
 
+function plainNodeHost(script: Script, reason: string): Host {
+  const host = plainHost(process.versions.node, reason, async () => []);
+  return {
+    ...host,
+    withoutSetup: thresholdOf(script) === undefined,
+    async list() {
+      const { files, failure } = listFiles(script);
+      return { ...(await host.list()), groups: [plainNodeGroup(script, reason, files)], failure };
+    },
+    async end() {
+      if (thresholdOf(script)) await checkThresholds(script);
+    },
+  };
+}
+
 export async function load({ args }: wire.Load, tracer: Tracer): Promise<Host> {
   const script = new Script(args);
-  if (!script.isolatesFiles) {
-    throw new Error(
-      'node:test without isolation is not supported. ' +
-        'Give "runners.NAME.command" in livetest.config.json the command without that flag.',
-    );
-  }
   const reason = plainReason(script);
-  if (reason !== undefined) {
-    const list = async () => [plainNodeGroup(script, reason, listFiles(script).files)];
-    return plainHost(process.versions.node, reason, list);
-  }
+  if (reason !== undefined) return plainNodeHost(script, reason);
   // Node refuses to start without it, and the project is tried again when it appears.
   for (const file of valuesOf(script.flags, 'env-file')) accessSync(file);
 

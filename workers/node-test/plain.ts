@@ -1,16 +1,15 @@
 // Node's own `--test`, for what only it can say: which files there are, whether its coverage meets
 // the thresholds, and the verdicts where we cannot stand in for it.
 import { spawnSync } from 'node:child_process';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type * as wire from '#schema';
+import { PLAIN_PROGRAM } from '../node-test-plain/run';
 import { toFailure } from '../runtime/failure';
 import { runCommand } from '../runtime/plain/command';
-import { FILE, REPORT, plainGroup } from '../runtime/plain/host';
+import { FILE, type PlainWay, REPORT, plainGroup } from '../runtime/plain/host';
 import { peek } from '../runtime/trace/peek';
 import { NODE_MAJOR, type Script } from './script';
 
-/** A program for Node, and a reporter for `node --test`. */
-const PLAIN_PROGRAM = join(__dirname, 'node-test-plain.cjs');
 const NEWEST_KNOWN_MAJOR = 26;
 /** These load code or limit the process before ours could start. */
 const UNFOLLOWED = /^--(.*config-file|.*permission|experimental-policy|frozen-intrinsics)(=|$)/;
@@ -19,17 +18,23 @@ const SHORTFALL = /(?<=Error: ).* coverage does not meet threshold of .*/g;
 export function plainReason(script: Script): string | undefined {
   if (NODE_MAJOR > NEWEST_KNOWN_MAJOR)
     return `node:test of Node ${NODE_MAJOR} is newer than we know`;
+  if (!script.isolatesFiles) return 'node:test runs without isolation';
   const flag = script.flags.find((each) => UNFOLLOWED.test(each));
   return flag && `node:test runs with ${flag.split('=')[0]}`;
 }
 
 export function plainNodeGroup(script: Script, reason: string, files: string[]): wire.Group {
-  const command = (...flags: string[]) => [
-    ...[process.execPath, PLAIN_PROGRAM, ...script.args],
-    ...[`--outputFile=${REPORT}`, ...flags, FILE],
-  ];
-  const way = { reason, command: command(), updateCommand: command('--update') };
-  return plainGroup({ ...way, format: 'json' }, { name: '', files, maxWorkers: 1 });
+  const start = [process.execPath, PLAIN_PROGRAM, ...script.args, `--outputFile=${REPORT}`];
+  const runsAll = !script.isolatesFiles;
+  const way: PlainWay = {
+    reason,
+    command: [...start, ...(runsAll ? files : [FILE])],
+    updateCommand: [...start, '--update', FILE],
+    format: 'json',
+    runsAll,
+  };
+  const group = plainGroup(way, { name: '', files, maxWorkers: 1 });
+  return runsAll && files.length > 0 ? { ...group, sequences: [{ files }] } : group;
 }
 
 /** The folders outside the project that its patterns search. */

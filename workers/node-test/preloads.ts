@@ -1,12 +1,16 @@
 // `--require`, `--import` and `--experimental-loader`. They run the user's code and may start a
 // thread, so the zygote starts without them, and each worker takes them in the tracer's sight.
+import { readFileSync } from 'node:fs';
 import Module, { register } from 'node:module';
 import { tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import workerThreads from 'node:worker_threads';
+import { esmLoader } from '../runtime/trace/esmLoader';
+import { before } from '../runtime/trace/intercept';
 import { expectAliases } from '../runtime/trace/loaders';
-import { ignoreFolder, join } from '../runtime/trace/paths';
-import { recordEffect } from '../runtime/trace/recorder';
+import { hasOverlay } from '../runtime/trace/overlay';
+import { ignoreFolder, isInPackage, join, urlToPath } from '../runtime/trace/paths';
+import { recordEffect, unseen } from '../runtime/trace/recorder';
 import { internal } from './internals';
 import { valuesOf } from './script';
 
@@ -36,10 +40,21 @@ export function namesTsx(preloads: string[]): boolean {
   return preloads.some((flag) => TSX.test(flag.slice(flag.indexOf('=') + 1)));
 }
 
+/** Its hooks may run on a thread, which would read the saved file. Node takes a text that it is given. */
+function lendDrafts(): void {
+  before(Object.getPrototypeOf(esmLoader()) as object, 'load', (url, given) => {
+    const path = urlToPath(String(url));
+    const context = given as { format?: string; source?: string };
+    if (path !== undefined && !isInPackage(path) && context.format === 'module')
+      context.source = unseen(() => readFileSync(path, 'utf8'));
+  });
+}
+
 /** Its cache is by content, and its socket serves its watch mode, so neither tells a test anything. */
 export function allowForTsx(): void {
   ignoreFolder(join(tmpdir(), `tsx-${process.geteuid!()}`));
   expectAliases();
+  if (hasOverlay()) lendDrafts();
 }
 
 export function workingFolderUrl(): string {

@@ -4,6 +4,7 @@ import { setImmediate, setTimeout } from 'node:timers';
 import type * as wire from '#schema';
 import type { Job, Outcome, Zygote } from '../runtime/adapter';
 import { toFailure } from '../runtime/failure';
+import { logSite } from '../runtime/logSites';
 import { traceRegistering } from '../runtime/trace/loaders';
 import { unseen } from '../runtime/trace/recorder';
 import { interceptCompiling } from './compile';
@@ -44,7 +45,7 @@ function exitFailure(code: number, natural: boolean): wire.Failure {
 
 class FileRun {
   readonly modules: Modules;
-  readonly tests: Tests;
+  private readonly tests: Tests;
   readonly #countWritten?: () => number;
   #deadline?: bigint;
 
@@ -72,6 +73,10 @@ class FileRun {
       flags.filter((flag) => !PROCESS_FLAGS.test(flag)),
     );
     Module.runMain();
+  }
+
+  print(output: wire.Output): void {
+    this.job.print({ ...output, at: logSite() }, this.tests.current());
   }
 
   /** From the first test on, since a parked job has waited before that. */
@@ -121,7 +126,7 @@ export async function prepare(request: wire.Prepare): Promise<Zygote> {
   return {
     endsByItself: true,
     beforeEnd: () => run?.modules.recordUncompiled(),
-    printingTest: () => run?.tests.current(),
+    print: (output) => run?.print(output),
     run(job, end) {
       run = new FileRun(job, setup, end);
       // Outside any promise, so that what the file throws is an uncaught error.

@@ -42,8 +42,8 @@ export interface Zygote {
   endsByItself?: boolean;
   /** Just before the last job ends, on every way out. */
   beforeEnd?(): void;
-  /** The test that is writing to a standard stream, if it may not be the one that began last. */
-  printingTest?(): number | undefined;
+  /** Takes each write to a standard stream, for a runner that has no console of its own. */
+  print?(output: wire.Output): void;
 }
 
 export type Outcome = Pick<wire.Done, 'errors' | 'snapshots' | 'late' | 'errored'>;

@@ -66,7 +66,9 @@ export async function serveWorker(zygote: Zygote, streams: Streams): Promise<nev
     finish({ errors: [failure], snapshots: NO_SNAPSHOTS });
 
   for (const level of ['stdout', 'stderr'] as const)
-    divert(streams[level], (text) => job.print({ level, text }, zygote.printingTest?.()));
+    divert(streams[level], (text) =>
+      zygote.print ? zygote.print({ level, text }) : job.print({ level, text }),
+    );
   catchExits(fail);
   traceWorkingFolder();
   try {

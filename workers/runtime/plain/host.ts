@@ -17,6 +17,8 @@ export interface PlainWay {
   updateCommand: string[];
   /** By test file: further arguments of both commands. */
   argsByFile?: Record<string, string[]>;
+  /** `command` runs every file of a sequence, so its worker runs it only once. */
+  runsAll?: boolean;
   format: keyof typeof REPORT_READERS;
   /** A regular expression for the failures of `command` in place of which a plain run writes. */
   unwritten?: string;

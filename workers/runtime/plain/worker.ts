@@ -1,14 +1,20 @@
 // A worker of the plain way: starts the runner's command for one file, and passes its report on.
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type * as wire from '#schema';
 import type { Job, Zygote } from '../adapter';
 import { recordEffect } from '../trace/recorder';
-import { runCommand } from './command';
+import { type Finished, runCommand } from './command';
 import { FILE, type PlainWay, REPORT } from './host';
 import { REPORT_READERS, type Report, type ReportedTest } from './reports';
 
+/** A run of a command, with the text of its report or why there is none. */
+type Run = Finished & { text: string | Error };
+
 export class PlainWorker implements Zygote {
+  #runOfAll?: Run;
+
   constructor(
     private readonly way: PlainWay,
     private readonly cacheDir: string,
@@ -47,7 +53,7 @@ export class PlainWorker implements Zygote {
     return excused;
   }
 
-  private async execute(command: string[], job: Job): Promise<Report> {
+  private async start(command: string[], job: Job): Promise<Run> {
     const folder = mkdtempSync(join(this.cacheDir, 'plain-'));
     const path = join(folder, 'report');
     try {
@@ -55,29 +61,36 @@ export class PlainWorker implements Zygote {
         word.replace(FILE, () => job.path).replace(REPORT, () => path),
       );
       argv.push(...(this.way.argsByFile?.[job.path] ?? []));
-      const { green, end, tail } = await runCommand(argv, (level, text) =>
-        job.print({ level, text }),
-      );
-      const failure = (why: string) => ({
-        message: `The runner ${end}, ${why}:\n${tail}`,
-        frames: [],
-      });
-      let report: Report;
-      try {
-        report = REPORT_READERS[this.way.format](readFileSync(path, 'utf8'), job.path);
-      } catch (error) {
-        const errors = [failure(`and its report is of no use (${(error as Error).message})`)];
-        return { tests: [], errors, snapshots: { written: 0, obsolete: 0 } };
-      }
-      const exitsOnObsolete = this.way.exitsOnObsolete && command === this.way.command;
-      const explained =
-        report.errors.length > 0 ||
-        (exitsOnObsolete && report.snapshots.obsolete > 0) ||
-        report.tests.some((test) => test.status === 'failed');
-      if (!green && !explained) report.errors.push(failure('though no test failed'));
-      return report;
+      const finished = await runCommand(argv, (level, text) => job.print({ level, text }));
+      return { ...finished, text: await readFile(path, 'utf8').catch((error: Error) => error) };
     } finally {
       rmSync(folder, { recursive: true, force: true });
     }
+  }
+
+  private async execute(command: string[], job: Job): Promise<Report> {
+    const { green, end, tail, text } =
+      this.way.runsAll && command === this.way.command
+        ? (this.#runOfAll ??= await this.start(command, job))
+        : await this.start(command, job);
+    const failure = (why: string) => ({
+      message: `The runner ${end}, ${why}:\n${tail}`,
+      frames: [],
+    });
+    let report: Report;
+    try {
+      if (typeof text !== 'string') throw text;
+      report = REPORT_READERS[this.way.format](text, job.path);
+    } catch (error) {
+      const errors = [failure(`and its report is of no use (${(error as Error).message})`)];
+      return { tests: [], errors, snapshots: { written: 0, obsolete: 0 } };
+    }
+    const exitsOnObsolete = this.way.exitsOnObsolete && command === this.way.command;
+    const explained =
+      report.errors.length > 0 ||
+      (exitsOnObsolete && report.snapshots.obsolete > 0) ||
+      report.tests.some((test) => test.status === 'failed');
+    if (!green && !explained) report.errors.push(failure('though no test failed'));
+    return report;
   }
 }
