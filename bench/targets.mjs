@@ -35,6 +35,9 @@ export const TARGETS = {
   longRecording: [{ under: 5000 }],
   longRecordingSize: [{ under: 200 }],
   seek: [{ under: 20 }],
+  editorAdds: [{ under: 30 }],
+  editorTree: [{ under: 1000 }],
+  editorTyping: [{ under: 50 }],
   idleCpu: [{ most: 0 }],
 };
 

@@ -61,8 +61,9 @@ static void on_done(LtrEditor *editor, void *data)
     g_ptr_array_steal_index(editor->errands, index);
     if (errand->kind->finish != NULL)
         errand->kind->finish(editor, errand);
-    if (errand->kind->changes_state) {
+    if (errand->kind->changes_state)
         link_refresh(editor);
+    if (errand->kind->changes_state && errand->error == NULL) {
         publisher_hold_answer(editor->publisher, errand);
     } else {
         errand_respond(errand);

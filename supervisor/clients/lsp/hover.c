@@ -39,21 +39,22 @@ static void append_test(const LtrEditor *editor, GString *page, const LtrCoverin
         g_string_append(page, " › ");
         append_text(editor, page, title);
     }
-    if (test->id == NULL)
-        g_string_append(page, " (outside its tests)");
 }
 
+/* Failed ones first. The files that ran it outside their tests show only if no test did. */
 static void append_tests(const LtrEditor *editor, GString *page, const GPtrArray *tests)
 {
     g_autoptr(GPtrArray) ordered = g_ptr_array_new();
-    int64_t named = 0;
     guint failed = 0;
-    EACH (LtrCoveringTest, test, tests) {
-        named += test->id != NULL;
-        g_ptr_array_insert(ordered, has_failed(editor, test) ? (gint)failed++ : -1, test);
+    EACH (LtrCoveringTest, test, tests)
+        if (test->id != NULL)
+            g_ptr_array_insert(ordered, has_failed(editor, test) ? (gint)failed++ : -1, test);
+    if (ordered->len > 0) {
+        g_string_append_printf(page, "Covered by %s:\n", text_count(ordered->len, "test").text);
+    } else {
+        g_string_append(page, "Runs outside any test, in:\n");
+        g_ptr_array_extend(ordered, (GPtrArray *)tests, NULL, NULL);
     }
-    g_string_append_printf(page, "Covered by %s:\n",
-                           named > 0 ? text_count(named, "test").text : "loading");
     for (guint i = 0; i < MIN(ordered->len, MOST_TESTS); i++)
         append_test(editor, page, ordered->pdata[i], i < failed);
     if (ordered->len > MOST_TESTS)

@@ -22,6 +22,7 @@ struct LtrLink {
     bool farewell; /* The service has said that it stops. */
     int starts;    /* Those under way. */
     char *problem;
+    bool look_failed; /* That is the problem, so the next look may end it. */
     GPtrArray *project_failures;
 };
 
@@ -72,6 +73,7 @@ static void set_problem(LtrEditor *editor, const char *problem)
     if (problem != NULL && g_strcmp0(problem, editor->link->problem) != 0)
         publisher_say(editor, LTR_SAY_WARNING, problem);
     wire_set_string((const char **)&editor->link->problem, problem);
+    editor->link->look_failed = false;
 }
 
 static void ask_for_results(LtrLink *link, Awaited awaited, GPtrArray *paths)
@@ -257,8 +259,10 @@ static void end_look(LtrEditor *editor, LtrErrand *errand)
 {
     const LtrSurveyed *surveyed = errand->reply;
     editor->link->looking = false;
-    if (editor->link->current == NULL && errand->error != NULL)
-        set_problem(editor, errand->error->message);
+    if (editor->link->current == NULL && (errand->error != NULL || editor->link->look_failed)) {
+        set_problem(editor, errand->error != NULL ? errand->error->message : NULL);
+        editor->link->look_failed = errand->error != NULL;
+    }
     if (editor->link->current == NULL && surveyed != NULL && !command_is_under_way(editor)) {
         model_take_status(editor->model, surveyed->status);
         g_ptr_array_unref(take_listing(editor, surveyed->results));

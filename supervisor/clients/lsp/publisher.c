@@ -18,6 +18,7 @@ struct LtrPublisher {
     GPtrArray *answers; /* LtrErrand */
     LtrDigest state;    /* As last told. */
     bool urgent;
+    bool has_failed;            /* A test of this batch. */
     bool behind;                /* The last turn left files untold. */
     int64_t gathering_since_us; /* 0 while nothing has happened since the last turn. */
     int64_t rested_us;          /* When the last turn will be as long ago as it took. */
@@ -66,16 +67,22 @@ static void say_error(const LtrEditor *editor, const LtrErrorEvent *event)
     publisher_say(editor, note ? LTR_SAY_LOG : LTR_SAY_WARNING, event->message);
 }
 
+static bool tells_of_failure(const void *event)
+{
+    if (wire_tag(event) == LTR_TAG_TEST_FINISHED)
+        return ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
+    return wire_tag(event) == LTR_TAG_RUN_FINISHED &&
+           ((const LtrRunFinished *)event)->errors->len > 0;
+}
+
 void publisher_take_event(const LtrEditor *editor, void *event)
 {
     LtrPublisher *publisher = editor->publisher;
     int tag = wire_tag(event);
-    if (tag == LTR_TAG_TEST_FINISHED)
-        publisher->urgent |= ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
-    else if (tag == LTR_TAG_RUN_FINISHED)
-        publisher->urgent |= ((const LtrRunFinished *)event)->errors->len > 0;
-    else
-        publisher->urgent |= tag == LTR_TAG_BATCH_FINISHED;
+    publisher->urgent |= tag == LTR_TAG_BATCH_FINISHED;
+    if (tells_of_failure(event) && !publisher->has_failed)
+        publisher->urgent = publisher->has_failed = true;
+    publisher->has_failed &= tag != LTR_TAG_BATCH_STARTED;
 
     if (tag == LTR_TAG_TEST_FINISHED || tag == LTR_TAG_RUN_STARTED || tag == LTR_TAG_RUN_PARKED)
         return;

@@ -1,5 +1,6 @@
-/* What the server tells the editor unasked. A failure goes out at once. All else is gathered, and
- * takes a bounded share of the time, so that requests stay quick during a large run. */
+/* What the server tells the editor unasked. A batch's first failure and its end go out at once. All
+ * else is gathered, and takes a bounded share of the time, so that requests stay quick during a
+ * large run. */
 #pragma once
 
 #include "supervisor/clients/lsp/errand.h"

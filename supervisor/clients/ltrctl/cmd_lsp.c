@@ -4,6 +4,7 @@
 
 bool cmd_lsp(LtrCli *cli, GError **error)
 {
+    cli->out = cli->err; /* A note on standard output would break the protocol. */
     cli->red = !lsp_serve(cli);
     return true;
 }

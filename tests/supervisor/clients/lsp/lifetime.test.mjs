@@ -130,6 +130,8 @@ test('a broken config is told, and a runner that is missing shows in package.jso
   const editor = await openEditor(project);
   await assert.rejects(editor.execute('start'), { message: /concurency/, data: { code: 3 } });
   project.remove('livetest.config.json');
+  project.write('.livetest/daemon.json', { pid: 0, socket: 'of a service that died' });
+  await editor.execute('stop');
   await editor.execute('start');
   assert.match((await diagnosed(editor, 'package.json', 1))[0].message, /jest/i);
   assert.match((await editor.request('livetest/report')).report, /^#/);
