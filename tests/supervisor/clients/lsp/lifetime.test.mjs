@@ -135,5 +135,6 @@ test('a broken config is told, and a runner that is missing shows in package.jso
   await editor.execute('start');
   assert.match((await diagnosed(editor, 'package.json', 1))[0].message, /jest/i);
   assert.match((await editor.request('livetest/report')).report, /^#/);
-  await closeEditor(editor);
+  assert.equal(await editor.quit(), 0);
+  assert.equal(editor.stderr, 'Removed the record of a service that had died.\n');
 });
