@@ -3,7 +3,7 @@ add_executable(generate-schema ${generator_sources})
 target_link_libraries(generate-schema PRIVATE strict PkgConfig::GLIB)
 
 set(declarations clients.schema results.schema workers.schema inputs.schema coverage.schema
-  recordings.schema replay.schema reports.schema verify.schema editors.schema store.schema)
+  recordings.schema replay.schema reports.schema verify.schema debug.schema editors.schema store.schema)
 set(outputs ${GENERATED}/schema.h ${GENERATED}/schema.c ${GENERATED}/schema.ts ${GENERATED}/schema.md)
 file(MAKE_DIRECTORY ${GENERATED})
 add_custom_command(OUTPUT ${outputs}

@@ -1,5 +1,6 @@
 #include "common/config/config.h"
 
+#include "common/config/debug_keys.h"
 #include "common/config/keys.h"
 #include "common/error.h"
 #include "common/paths.h"
@@ -22,6 +23,7 @@ static void runner_free(void *item)
     g_free(runner->node);
     g_free(runner->prepare_command);
     g_clear_pointer(&runner->prepare_inputs, g_regex_unref);
+    debug_keys_clear(&runner->debug);
     g_ptr_array_unref(runner->env);
     g_free(runner);
 }
@@ -50,6 +52,7 @@ LtrConfig *config_load(const char *root, const char *file, GError **error)
         .concurrency = config_usable_cpus(),
         .env_ignore = g_ptr_array_new_with_free_func(g_free),
         .runners = g_ptr_array_new_with_free_func(runner_free),
+        .debug = debug_keys_empty(),
         .depth_overrides = g_ptr_array_new_with_free_func(override_free),
     };
     reader_set_defaults(&ltr_config_key, config);
@@ -78,6 +81,7 @@ void config_free(LtrConfig *config)
     g_clear_pointer(&config->ignore, g_regex_unref);
     g_clear_pointer(&config->manual, g_regex_unref);
     g_ptr_array_unref(config->env_ignore);
+    debug_keys_clear(&config->debug);
     g_ptr_array_unref(config->runners);
     g_ptr_array_unref(config->depth_overrides);
     g_free(config);

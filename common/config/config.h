@@ -2,11 +2,24 @@
 #pragma once
 
 #include "common/config/glob.h"
+#include "common/config/json_file.h"
 #include "common/wire/wire.h"
 
 #define LTR_CONFIG_NAME "livetest.config.json"
 
 typedef enum { LTR_DEPTH_TRANSITIVE, LTR_DEPTH_DIRECT, LTR_DEPTH_SELF } LtrDepth;
+
+/* `debug`: its `command`, and its `options`. What the file leaves out is NULL or empty. */
+typedef struct {
+    char *command;
+    char *executable;
+    GPtrArray *runtime_args;
+    char *program;
+    GPtrArray *args;
+    char *cwd;
+    GPtrArray *env;      /* LtrEnvChange */
+    json_object *others; /* The options that only a debugger reads. */
+} LtrDebugConfig;
 
 /* `runners.NAME`. What the file leaves out is NULL or empty. */
 typedef struct {
@@ -22,6 +35,7 @@ typedef struct {
     GPtrArray *env; /* LtrEnvChange */
     char *prepare_command;
     LtrGlobs *prepare_inputs;
+    LtrDebugConfig debug;
     bool enabled;
 } LtrRunnerConfig;
 
@@ -46,6 +60,7 @@ typedef struct {
     LtrGlobs *manual;
     GPtrArray *env_ignore;
     GPtrArray *runners; /* LtrRunnerConfig */
+    LtrDebugConfig debug;
     LtrDepth depth;
     GPtrArray *depth_overrides; /* LtrDepthOverride. The last that matches wins. */
 } LtrConfig;

@@ -1,5 +1,6 @@
 #include "common/config/keys.h"
 
+#include "common/config/debug_keys.h"
 #include "common/paths.h"
 
 #include <string.h>
@@ -102,6 +103,7 @@ static bool read_runner(LtrReader *reader, const LtrKey *key, json_object *value
     LtrRunnerConfig *runner = g_new0(LtrRunnerConfig, 1);
     runner->name = g_strdup(reader_key(reader));
     runner->env = wire_list_new();
+    runner->debug = debug_keys_empty();
     runner->args = g_ptr_array_new_with_free_func(g_free);
     runner->inputs = g_ptr_array_new_with_free_func(g_free);
     runner->test_match = g_ptr_array_new_with_free_func(g_free);
@@ -136,7 +138,7 @@ static const LtrKind runners = {read_runners, "{'type': 'object'}"};
 static const LtrKind depth_by_glob = {read_overrides,
                                       "{'type': 'object', 'propertyNames': " GLOB_SCHEMA
                                       ", 'additionalProperties': " DEPTH_SCHEMA "}"};
-static const LtrKind variables = {
+const LtrKind keys_variables = {
     read_variables, "{'type': 'object', 'propertyNames': {'pattern': '^[^=]+$'},"
                     " 'additionalProperties': {'anyOf': [{'type': 'string'}, {'type': 'null'}]}}"};
 
@@ -189,12 +191,14 @@ static const LtrKey runner_keys[] = {
      IN_RUNNER(test_match), .example = "['test/*.sh']"},
     {"report", &reader_string, "For the adapter command: its JUnit or TRX file, or their folder.",
      IN_RUNNER(report), .example = "'build/junit.xml'"},
-    {"env", &variables, "Variables, set after the script's own. null removes one.", IN_RUNNER(env),
-     .example = "{'TZ': 'UTC'}"},
+    {"env", &keys_variables, "Variables, set after the script's own. null removes one.",
+     IN_RUNNER(env), .example = "{'TZ': 'UTC'}"},
     {"node", &reader_string, "An installed version of Node, a command or a path.", IN_RUNNER(node),
      .example = "'22'"},
     {"prepare", &reader_object, "A step that runs before the tests, whenever its inputs change.",
      .keys = prepare_keys},
+    {"debug", &reader_object, "For debugging this project, after the workspace's `debug`.",
+     IN_RUNNER(debug), .keys = ltr_debug_keys},
     {"enabled", &reader_boolean, "false takes the project out of the workspace.",
      IN_RUNNER(enabled), .fallback = "true"},
     {"cwd", &folder, "Another name for root.", IN_RUNNER(root)},
@@ -230,6 +234,8 @@ static const LtrKey top_keys[] = {
     {"env", &reader_object, "The environment variables that tests read.", .keys = env_keys},
     {"pythonPath", &reader_string, "The Python of pytest. By default, the project's own.",
      IN_CONFIG(python_path), .example = "'.venv/bin/python'"},
+    {"debug", &reader_object, "Changes to how a debugger starts a test.", IN_CONFIG(debug),
+     .keys = ltr_debug_keys},
     {"runners", &runners, "By name: changes to a project that was found, or further projects.",
      IN_CONFIG(runners), .keys = runner_keys},
     {0},

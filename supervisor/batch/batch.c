@@ -1,5 +1,6 @@
 #include "supervisor/batch/batch.h"
 
+#include "common/error.h"
 #include "common/store/view.h"
 #include "supervisor/batch/ahead.h"
 #include "supervisor/batch/rebase.h"
@@ -146,6 +147,17 @@ static Step step_when_taping(LtrRound *batch, LtrTask *task)
     return STEP_RUN;
 }
 
+static Step step_when_held(const LtrRound *batch, LtrTask *task)
+{
+    task->left_stale = batch->request == NULL;
+    if (!task->left_stale && !task->awaits_debugger)
+        server_warn(batch->context->server, task->file->project, NULL,
+                    LTR_NOTE_PREFIX "%s is being debugged, and runs once that has ended",
+                    task->file->path);
+    task->awaits_debugger = true;
+    return task->left_stale ? STEP_NONE : STEP_WAIT;
+}
+
 static Step next_step(LtrRound *batch, LtrTask *task)
 {
     LtrLedger *ledger = batch->context->ledger;
@@ -178,6 +190,8 @@ static Step next_step(LtrRound *batch, LtrTask *task)
     task->left_stale = unasked;
     if (unasked)
         return STEP_NONE;
+    if (context_is_held(batch->context, task->file->path))
+        return step_when_held(batch, task);
     Step step = demand != NULL ? STEP_RUN : step_when_stale(batch, task, verdict);
     if (step == STEP_RUN && task->plan.file == NULL)
         task->plan = plan_file(ledger, task->file, demand);

@@ -29,6 +29,7 @@ typedef struct {
     bool failed_alone;      /* Its provisional run did. */
     int kills;              /* Of its workers. */
     bool given_up;
+    bool awaits_debugger;
     bool left_stale;        /* It is `manual`, beyond the depth, or in a stopped project. */
     LtrFileResult *partial; /* Of a run that is not stored. */
     LtrTape *tape;          /* Of its job, if that is recorded. */

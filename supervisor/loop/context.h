@@ -34,12 +34,19 @@ typedef struct {
     LtrMeasuring *measuring;
     LtrOverlay *overlay;  /* Only in a guest for unsaved text. */
     GHashTable *children; /* Pid -> LtrChild */
+    GHashTable *held;     /* The path of a test file that must not run -> the LtrClient. */
     bool serving;         /* It keeps the results up to date, so it pays to get ready for a save. */
 } LtrContext;
 
 static inline void context_wake(const LtrContext *context)
 {
     event_active(context->wake, 0, 0);
+}
+
+/* A debugger runs this test file, which may touch the outside. */
+static inline bool context_is_held(const LtrContext *context, const char *path)
+{
+    return g_hash_table_contains(context->held, path);
 }
 
 static inline double clock_ms(void)

@@ -376,6 +376,7 @@ void service_advance(LtrService *service)
     residency_begin_turn(service->residency);
     if (service->batch != NULL)
         batch_tend_jobs(service->batch);
+    service_grant_holds(service);
     parking_tend(service->parking);
     EACH (LtrCrew, crew, service->roster->crews)
         crew_tend_stems(crew);

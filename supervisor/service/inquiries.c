@@ -21,6 +21,8 @@ static const LtrScope *scope_of(const void *message)
         return ((const LtrWhy *)message)->scope;
     case LTR_TAG_GET_OUTLINES:
         return ((const LtrGetOutlines *)message)->scope;
+    case LTR_TAG_DEBUG:
+        return ((const LtrDebug *)message)->scope;
     case LTR_TAG_GET_COMMANDS:
         return ((const LtrGetCommands *)message)->scope;
     case LTR_TAG_GET_COVERAGE:
@@ -166,6 +168,10 @@ static bool answer(LtrService *service, LtrRequest *request)
         return service_answer_list(service, request->client, scope);
     if (wire_tag(request->message) == LTR_TAG_GET_COMMANDS) {
         reply_commands(service, request->client, request->message);
+        return true;
+    }
+    if (wire_tag(request->message) == LTR_TAG_DEBUG) {
+        service_answer_debug(service, request->client, request->message);
         return true;
     }
     if (wire_tag(request->message) == LTR_TAG_DIAGNOSE)

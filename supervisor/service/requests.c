@@ -206,6 +206,9 @@ void service_take_request(void *data, LtrClient *client, void *request)
     case LTR_TAG_CONFINE:
         service_take_draft(service, client, request);
         break;
+    case LTR_TAG_HOLD_FILE:
+        service_enqueue(service, &service->holds, client, request);
+        break;
     case LTR_TAG_FOCUS:
         EACH (const char, path, ((LtrFocus *)request)->paths) {
             roster_favour(service->roster, path);
@@ -248,6 +251,8 @@ void service_forget_client(void *data, LtrClient *client)
     forget_requests(&service->inquiries, client);
     forget_requests(&service->waiters, client);
     forget_requests(&service->switches, client);
+    forget_requests(&service->holds, client);
+    service_release_holds(service, client);
     if (service->drafts != NULL)
         drafts_forget_client(service->drafts, client);
     if (client == service->batch_client) {

@@ -66,6 +66,7 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     *context = (LtrContext){.root = root, .config = config, .base = loop_new()};
     context->wake = event_new(context->base, -1, 0, on_wake, service);
     context->children = g_hash_table_new(NULL, NULL);
+    context->held = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     context->threads = threads_new(context->base);
     context->outlines = outlines_new(context);
     context->stepped = stepped_new(context);
@@ -155,6 +156,7 @@ void service_free(LtrService *service)
     g_queue_clear_full(&service->runs, (GDestroyNotify)request_free);
     g_queue_clear_full(&service->inquiries, (GDestroyNotify)request_free);
     g_queue_clear_full(&service->waiters, (GDestroyNotify)request_free);
+    g_queue_clear_full(&service->holds, (GDestroyNotify)request_free);
     g_queue_clear_full(&service->switches, (GDestroyNotify)request_free);
     g_ptr_array_unref(service->leaving);
     g_hash_table_unref(service->narrowed);
@@ -181,6 +183,7 @@ void service_free(LtrService *service)
     store_free(context->store);
     tree_free(context->tree);
     server_free(context->server);
+    g_hash_table_unref(context->held);
     g_hash_table_unref(context->children);
     event_free(context->wake);
     event_base_free(context->base);

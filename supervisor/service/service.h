@@ -32,6 +32,7 @@ typedef struct {
     GQueue runs;             /* LtrRequest items. */
     GQueue inquiries;
     GQueue waiters;  /* For `status --wait`. */
+    GQueue holds;    /* For a test file to stop running. */
     GQueue switches; /* For a project to start or stop. */
 
     char **env; /* The live loop's. */
@@ -107,6 +108,11 @@ void service_narrow_summary(LtrService *service, LtrRound *batch);
 /* drafting.c. The second comes at the end of each turn. */
 void service_take_draft(LtrService *service, LtrClient *client, void *request);
 void service_tend_drafts(LtrService *service);
+
+/* debugging.c */
+void service_answer_debug(const LtrService *service, LtrClient *client, const LtrDebug *request);
+void service_grant_holds(LtrService *service);
+void service_release_holds(LtrService *service, LtrClient *client);
 
 /* exchange.c */
 void service_import(LtrService *service, LtrClient *client, const LtrImport *request);

@@ -1,6 +1,6 @@
 // Starts the plain run of `ltrctl verify`, as `verify.cjs PACKAGE FILE SHOWN ARG…`. Node finds the
 // program, since under Plug'n'Play nothing else can. FILE is within PACKAGE, or without one it is a
-// module or a path.
+// module or a path. Tests see the first SHOWN arguments, or `all`.
 import fs from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import path from 'node:path';
@@ -16,7 +16,7 @@ function findProgram(): string {
 
 const program = findProgram();
 process.argv = [node, program, ...args];
-if (Number(shown) === args.length) {
+if (shown === 'all' || Number(shown) === args.length) {
   Module.runMain(program);
 } else {
   // It reads its arguments at once. Tests that it runs in this process must not see ours.

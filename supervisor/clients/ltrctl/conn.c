@@ -4,6 +4,7 @@
 #include "common/paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -88,6 +89,11 @@ void conn_send(LtrConn *conn, const void *message)
             return;
         sent += (size_t)count;
     }
+}
+
+void conn_keep_across_exec(LtrConn *conn)
+{
+    (void)fcntl(conn->fd, F_SETFD, 0);
 }
 
 void conn_hang_up(LtrConn *conn)

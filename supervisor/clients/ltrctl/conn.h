@@ -30,6 +30,9 @@ int conn_pid(const LtrConn *conn);
 /* If the other end is gone, the next receive says so, after whatever it had still sent. */
 void conn_send(LtrConn *conn, const void *message);
 
+/* The connection then lasts as long as the program that this process becomes. */
+void conn_keep_across_exec(LtrConn *conn);
+
 /* Says that nothing more will be sent. The supervisor takes that as leaving. */
 void conn_hang_up(LtrConn *conn);
 

@@ -41,7 +41,8 @@ const LtrFlag ltr_flags[] = {
     {"github", 0, LTR_FLAGS_REPORT, AT(github), NULL, "Annotate failures, and add a job summary"},
     {"from", 0, LTR_FLAGS_REPORT, AT(from), NULL, "Report on the exports named, not the store"},
     {"lcov", 0, LTR_FLAGS_REPORT, AT(lcov), "FILE", "Write the coverage there, as LCOV"},
-    {"print", 0, LTR_FLAGS_INIT, AT(print), NULL, "Print it, and write nothing"},
+    {"print", 0, LTR_FLAGS_PRINT, AT(print), NULL, "Only print the configuration"},
+    {"port", 0, LTR_FLAGS_DEBUG, AT(port_text), "N", "The inspector's; by default 9229, if free"},
     {"schema", 0, LTR_FLAGS_INIT, AT(schema), NULL, "Print the config's JSON Schema instead"},
     {"report", 0, LTR_FLAGS_DOCTOR, AT(report), NULL, "Print Markdown for a bug report"},
     {"file", 0, LTR_FLAGS_TIMELINE, AT(file), "PATH", "Only the steps in this file or folder"},
@@ -186,6 +187,7 @@ static bool read_values(LtrOptions *options, GError **error)
         return error_set(error, LTR_ERROR_USAGE, "--format takes text or json, not \"%s\"",
                          options->format);
     return check_changes(options, error) && read_shard(options, error) &&
+           read_number("port", options->port_text, 1, &options->port, error) &&
            read_number("timeout", options->timeout, 0, &options->timeout_ms, error) &&
            read_number("concurrency", options->concurrency, 1, &overrides->concurrency, error);
 }

@@ -28,6 +28,8 @@ typedef enum {
     LTR_FLAGS_TIMELINE = 1 << 18,
     LTR_ANYWHERE = 1 << 19, /* No flags: the command needs no workspace. */
     LTR_FLAGS_LSP = 1 << 20,
+    LTR_FLAGS_PRINT = 1 << 21,
+    LTR_FLAGS_DEBUG = 1 << 22,
 } LtrFlagGroup;
 
 typedef struct {
@@ -68,6 +70,7 @@ typedef struct {
     GPtrArray *arguments;
     LtrOverrides *overrides;
     LtrShard *shard;    /* NULL without --shard. */
+    int64_t port;       /* 0 without --port. */
     int64_t timeout_ms; /* -1 without --timeout. */
 
     gboolean help, version, json, quiet, no_color;
@@ -77,7 +80,7 @@ typedef struct {
     char *concurrency, *idle_ms, *max_window_ms, *depth;
     gboolean print, schema, report;
     gboolean staged, dirty, if_missing, from;
-    char *base, *shard_text;
+    char *base, *shard_text, *port_text;
     gboolean check;
     gboolean github;
     gboolean stdio;

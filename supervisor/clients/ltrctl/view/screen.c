@@ -197,6 +197,11 @@ void screen_gap(LtrScreen *screen)
 void screen_json(LtrScreen *screen, const void *record)
 {
     g_autofree char *json = wire_to_json(record);
+    screen_json_text(screen, json);
+}
+
+void screen_json_text(LtrScreen *screen, const char *json)
+{
     g_string_append(screen->pending, json);
     screen_end_line(screen);
 }

@@ -64,6 +64,7 @@ void screen_gap(LtrScreen *screen);
 
 /* A record, as a line of JSON. */
 void screen_json(LtrScreen *screen, const void *record);
+void screen_json_text(LtrScreen *screen, const char *json);
 
 /* A piece of a line of JSON, as it is. */
 void screen_json_part(LtrScreen *screen, const char *json);
