@@ -54,8 +54,10 @@ static bool may_run_provisionally(const LtrRound *batch, const LtrTask *task)
 
 static bool wants_provisional_run(const LtrRound *batch, const LtrTask *task)
 {
-    return may_run_provisionally(batch, task) && task->plan.provisional && task->runs == 0 &&
-           batch->provisional_runs < MAX(batch->concurrency / 2, 1);
+    const LtrCrew *crew = roster_crew(batch->roster, task->file->project);
+    return may_run_provisionally(batch, task) &&
+           !host_runs_jointly(crew->host, task->file->group) && task->plan.provisional &&
+           task->runs == 0 && batch->provisional_runs < MAX(batch->concurrency / 2, 1);
 }
 
 static const char *why_no_faster(const LtrRound *batch, const LtrWork *job)
@@ -268,6 +270,7 @@ static void end_job(LtrRound *batch, LtrWork *job)
 {
     LtrTask *task = batch_task(batch, job->file);
     excuse_kill(task, job);
+    relay_split_if_lost(batch, job);
     bool stored = outcome_settle(job);
     if (job == task->provisional_job) {
         task->provisional_job = NULL;

@@ -41,8 +41,14 @@ static const LtrSequence *sequence_of(const LtrRound *batch, const LtrTestFile *
     return NULL;
 }
 
-/* Its sequence, as LtrTestFile items, without `manual` files that were not asked for. */
-static GPtrArray *files_with(LtrRound *batch, LtrTestFile *member)
+static bool waits(const LtrRound *batch, const LtrTestFile *file)
+{
+    const LtrTask *task = g_hash_table_lookup(batch->tasks, file);
+    return task != NULL && task->plan.file != NULL;
+}
+
+/* Its sequence, as LtrTestFile items. */
+static GPtrArray *files_with(const LtrRound *batch, const LtrTestFile *member)
 {
     const LtrContext *context = batch->context;
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
@@ -51,15 +57,24 @@ static GPtrArray *files_with(LtrRound *batch, LtrTestFile *member)
             g_hash_table_insert(by_path, file->path, file);
     GPtrArray *files = g_ptr_array_new();
     const LtrSequence *sequence = sequence_of(batch, member);
-    bool has_gap = false;
     EACH (const char, absolute, sequence != NULL ? sequence->files : NULL) {
         g_autofree char *path = path_relative(context->root, absolute);
-        LtrTestFile *file = g_hash_table_lookup(by_path, path);
-        const LtrTask *task = g_hash_table_lookup(batch->tasks, file);
-        bool waits = task != NULL && task->plan.file != NULL;
-        bool left_out = !waits && config_is_manual(context->config, path);
+        if (g_hash_table_contains(by_path, path))
+            g_ptr_array_add(files, g_hash_table_lookup(by_path, path));
+    }
+    return files;
+}
+
+/* Without `manual` files that were not asked for. */
+static GPtrArray *files_in_line_with(LtrRound *batch, LtrTestFile *member)
+{
+    g_autoptr(GPtrArray) all = files_with(batch, member);
+    GPtrArray *files = g_ptr_array_new();
+    bool has_gap = false;
+    EACH (LtrTestFile, file, all) {
+        bool left_out = !waits(batch, file) && config_is_manual(batch->context->config, file->path);
         has_gap |= left_out;
-        if (file == NULL || left_out)
+        if (left_out)
             continue;
         batch_task(batch, file)->follows_gap = has_gap;
         g_ptr_array_add(files, file);
@@ -69,22 +84,50 @@ static GPtrArray *files_with(LtrRound *batch, LtrTestFile *member)
     return files;
 }
 
+/* A joint run goes ahead of its jobs, so it could not wait to hear which tests are wanted. */
+static bool may_join(const LtrRound *batch, const LtrTestFile *file)
+{
+    const LtrTask *task = g_hash_table_lookup(batch->tasks, file);
+    return waits(batch, file) && !task->needs_fresh_start &&
+           (batch->scope == NULL || !selection_filters(batch->scope->selection, file->path));
+}
+
+static GPtrArray *files_joining(const LtrRound *batch, LtrTestFile *member)
+{
+    g_autoptr(GPtrArray) all = may_join(batch, member) ? files_with(batch, member) : NULL;
+    GPtrArray *files = g_ptr_array_new();
+    EACH (LtrTestFile, file, all)
+        if (may_join(batch, file))
+            g_ptr_array_add(files, file);
+    if (files->len == 0)
+        g_ptr_array_add(files, member);
+    return files;
+}
+
 /* Takes the first of `files`; the rest follow it. */
-static LtrWork *start_first(LtrRound *batch, GPtrArray *files, LtrWorker *worker, int slot)
+static LtrWork *start_first(LtrRound *batch, GPtrArray *files, LtrWorker *worker,
+                            LtrJobOptions options)
 {
     LtrTask *task = batch_task(batch, g_ptr_array_remove_index(files, 0));
     if (task->plan.file == NULL)
         task->plan = plan_file(batch->context->ledger, task->file,
                                "it shares a worker with a file that has to run");
     task->ended_worker = false;
-    batch_start_job(batch, task, NULL, worker, (LtrJobOptions){.slot = slot, .followers = files});
+    options.followers = files;
+    batch_start_job(batch, task, NULL, worker, options);
     task->job->follows_partial = task->follows_gap;
     return task->job;
 }
 
 void relay_begin(LtrRound *batch, LtrTask *task, LtrWorker *worker, int slot)
 {
-    g_autoptr(GPtrArray) files = files_with(batch, task->file);
+    if (host_runs_jointly(roster_crew(batch->roster, task->file->project)->host,
+                          task->file->group)) {
+        g_autoptr(GPtrArray) due = files_joining(batch, task->file);
+        start_first(batch, due, worker, (LtrJobOptions){.slot = slot, .joint = due->len > 1});
+        return;
+    }
+    g_autoptr(GPtrArray) files = files_in_line_with(batch, task->file);
     guint past_crash = 0;
     for (guint i = 0; i < files->len; i++) {
         const LtrTask *earlier = g_hash_table_lookup(batch->tasks, files->pdata[i]);
@@ -94,7 +137,7 @@ void relay_begin(LtrRound *batch, LtrTask *task, LtrWorker *worker, int slot)
             past_crash = i + 1;
     }
     g_ptr_array_remove_range(files, 0, past_crash);
-    LtrWork *job = start_first(batch, files, worker, slot);
+    LtrWork *job = start_first(batch, files, worker, (LtrJobOptions){.slot = slot});
     /* Any edit may mend that crash, and these files then share its worker again. */
     if (past_crash > 0)
         witness_add(job->witness, LTR_INPUT_KIND_WORKSPACE, "");
@@ -111,15 +154,49 @@ static void inherit(LtrWork *job, LtrWork *earlier)
     job->follows_partial |= digest_is_none(earlier->trace);
 }
 
+/* The run may have read this job's inputs as long ago as it began. */
+static void join(LtrWork *job, LtrWork *earlier)
+{
+    job->witness->since_tick = earlier->witness->since_tick;
+    job->witness->since_time = earlier->witness->since_time;
+    LtrWrites *unused = job->writes;
+    job->writes = earlier->writes;
+    earlier->writes = unused;
+    job->shared = g_steal_pointer(&earlier->shared);
+    if (job->shared != NULL)
+        job->shared->env = job->env;
+    job->shares_more = earlier->shares_more;
+    job->stands_on[G_N_ELEMENTS(job->stands_on) - 1] =
+        earlier->stands_on[G_N_ELEMENTS(job->stands_on) - 1];
+}
+
+void relay_split_if_lost(LtrRound *batch, LtrWork *ended)
+{
+    if (!ended->options.joint || ended->end == LTR_JOB_DONE || ended->cancelled ||
+        ended->current != NULL)
+        return;
+    ended->cancelled = true;
+    batch_task(batch, ended->file)->needs_fresh_start = true;
+    EACH (LtrTestFile, file, ended->options.followers)
+        batch_task(batch, file)->needs_fresh_start = true;
+}
+
 void relay_go_on(LtrRound *batch, LtrWork *ended)
 {
     GPtrArray *followers = ended->options.followers;
     if (followers == NULL || followers->len == 0 || ended->cancelled)
         return;
-    const LtrTestFile *next = followers->pdata[0];
-    if (ended->done == NULL || !ended->done->waits)
+    LtrTestFile *next = followers->pdata[0];
+    if (ended->done == NULL || !ended->done->waits) {
         batch_task(batch, ended->file)->ended_worker = true;
-    else if (next->listed && digest_equal(next->setup, ended->setup))
-        inherit(start_first(batch, followers, g_steal_pointer(&ended->worker), ended->options.slot),
-                ended);
+        return;
+    }
+    if (!next->listed || !digest_equal(next->setup, ended->setup))
+        return;
+    LtrJobOptions options = {
+        .slot = ended->options.slot, .joint = ended->options.joint, .follows = true};
+    LtrWork *job = start_first(batch, followers, g_steal_pointer(&ended->worker), options);
+    (options.joint ? join : inherit)(job, ended);
+    if (options.joint)
+        batch_task(batch, next)->started_tick = job->witness->since_tick;
 }

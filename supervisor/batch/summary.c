@@ -102,7 +102,7 @@ static bool add_file(LtrRound *batch, LtrReported *reported, LtrTestFile *file, 
     if (batch->request != NULL && !counts_for_request(batch, task))
         return true;
     if (!partial && verdict->freshness != LTR_FRESH) {
-        summary->totals->stale++;
+        summary->totals->stale += !view_is_aside(batch->context->ledger, file);
         if (!ran || verdict->result == NULL || !view_is_red(verdict->result->file))
             return task != NULL && task->left_stale;
     }
@@ -112,6 +112,8 @@ static bool add_file(LtrRound *batch, LtrReported *reported, LtrTestFile *file, 
 
     const LtrFileResult *result = partial ? task->partial : verdict->result->file;
     view_count(result, summary->totals);
+    if (result->status == LTR_FILE_STATUS_ERRORED)
+        summary->status = LTR_BATCH_STATUS_ERRORED;
     summary->snapshots->unwritten += result->snapshots->unwritten;
     add_failures(summary, result, before);
     if (failed == NULL)
@@ -136,7 +138,8 @@ static LtrBatch *summarize(LtrRound *batch, LtrReported *reported, const char *p
         if (part_has_file(part, file))
             complete &= add_file(batch, reported, file, summary, failed);
 
-    bool errored = ledger->workspace->projects->len == 0;
+    bool errored =
+        summary->status == LTR_BATCH_STATUS_ERRORED || ledger->workspace->projects->len == 0;
     EACH (const LtrProject, project, ledger->workspace->projects) {
         const LtrCrew *crew = roster_crew(batch->roster, project->name);
         if (!part_has_project(part, project) || !batch_involves(batch, crew))

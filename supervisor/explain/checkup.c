@@ -2,6 +2,8 @@
 #include "supervisor/explain/checkup.h"
 
 #include "common/paths.h"
+#include "common/store/selection.h"
+#include "common/store/touched.h"
 #include "supervisor/watch/watcher.h"
 
 #include <sys/vfs.h>
@@ -141,9 +143,8 @@ static void check_untested(LtrCheckup *checkup)
                     G_REGEX_RAW, 0, NULL);
     g_autoptr(GPtrArray) untested = g_ptr_array_new();
     EACH (char, path, files) {
-        const LtrFact *fact = ledger_find_fact(context->ledger, LTR_INPUT_KIND_FILE, path);
         if (path_is_code(path) && config_watches(context->config, path) &&
-            (fact == NULL || !fact->recorded) && !g_regex_match(no_source, path, 0, NULL))
+            !touched_is_input(context->ledger, path) && !g_regex_match(no_source, path, 0, NULL))
             g_ptr_array_add(untested, path);
     }
     warn_of(checkup, "test coverage", untested, "rerun nothing, since no test loads them",
@@ -159,7 +160,7 @@ void checkup_results(LtrCheckup *checkup)
         const LtrResult *result = fresh_verdict(ledger, file)->result;
         if (result == NULL || config_is_manual(checkup->context->config, file->path))
             continue;
-        if (result->opaque != NULL)
+        if (selection_reads_anything(result))
             g_ptr_array_add(opaque, file->path);
         if (result->file->duration_ms > SLOW_FILE_MS)
             g_ptr_array_add(slow, file->path);

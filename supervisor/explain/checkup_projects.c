@@ -34,7 +34,7 @@ static void check_packages(LtrCheckup *checkup)
     g_autofree char *list = checkup_list(others);
     if (others->len > 0)
         checkup_add(checkup, "other packages", LTR_CHECK_STATUS_WARN,
-                    "If one runs Jest or Vitest, give it a \"runners.NAME\" with \"root\" and "
+                    "To run one, give it a \"runners.NAME\" with \"root\" and "
                     "\"command\" in " LTR_CONFIG_NAME ".",
                     "%u test script(s) are not run: %s", others->len, list);
 }
@@ -74,6 +74,21 @@ static void check_runner(LtrCheckup *checkup, const LtrProject *project)
                 project->version != NULL ? project->version : "", files);
 }
 
+static void check_opacity(LtrCheckup *checkup, const LtrLaunch *launch)
+{
+    if (launch->runner == NULL || !launch->runner->is_opaque)
+        return;
+    g_autofree char *inputs = checkup_list(launch->settings->inputs);
+    const char *within = launch->settings->inputs->len > 0 ? inputs
+                         : g_str_equal(launch->root, ".")  ? "the workspace"
+                                                           : launch->root;
+    checkup_add(
+        checkup, "tracing", LTR_CHECK_STATUS_OK, NULL,
+        "%s is not traced, so its tests are opaque: any change in %s makes all of them stale%s",
+        launch->runner->name, within,
+        launch->runner->on_request ? ", and they run only when asked" : "");
+}
+
 static void check_trial(LtrCheckup *checkup, const LtrTrial *trial)
 {
     EACH (const char, warning, trial->warnings)
@@ -89,11 +104,17 @@ static void check_trial(LtrCheckup *checkup, const LtrTrial *trial)
 
 static char *describe_command(const LtrCheckup *checkup, const LtrLaunch *launch)
 {
-    g_autoptr(GString) command = g_string_new("node");
-    EACH (const char, word, launch->node_args)
-        g_string_append_printf(command, " %s", word);
-    g_string_append_printf(command, " %s",
-                           launch->starter ? launch->starter : launch->runner->name);
+    g_autoptr(GString) command = g_string_new("");
+    if (launch->runner->package == NULL && launch->settings->command->len > 0) {
+        EACH (const char, word, launch->settings->command)
+            g_string_append_printf(command, "%s%s", command->len > 0 ? " " : "", word);
+    } else {
+        g_string_append(command, "node");
+        EACH (const char, word, launch->node_args)
+            g_string_append_printf(command, " %s", word);
+        g_string_append_printf(command, " %s",
+                               launch->starter ? launch->starter : launch->runner->name);
+    }
     EACH (const char, word, launch->args)
         g_string_append_printf(command, " %s", word);
     return secrets_mask(checkup->secrets, command->str);
@@ -127,6 +148,7 @@ void checkup_projects(LtrCheckup *checkup, GHashTable *trials)
                         "it is stopped, so saves run nothing in it");
         check_node(checkup, launch, project);
         check_runner(checkup, project);
+        check_opacity(checkup, launch);
         EACH (const char, note, launch->prepare_command == NULL ? launch->notes : NULL)
             checkup_add(
                 checkup, "test script", LTR_CHECK_STATUS_WARN,

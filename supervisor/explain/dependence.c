@@ -150,7 +150,14 @@ LtrPlannedFile *dependence_on_line(LtrLedger *ledger, const LtrResult *result, c
 void dependence_list_untraced(const LtrResult *result, GPtrArray *sentences)
 {
     const char *path = result->file->path;
-    if (result->opaque != NULL)
+    g_autofree char *within =
+        result->within != NULL ? g_strdelimit(g_strdup(result->within), "\n", ' ') : NULL;
+    if (within != NULL)
+        g_ptr_array_add(
+            sentences,
+            g_strdup_printf("%s is opaque (%s), so any change in these files reruns it: %s", path,
+                            result->opaque, within));
+    else if (result->opaque != NULL)
         g_ptr_array_add(sentences, g_strdup_printf("%s is opaque (%s), so any change in the "
                                                    "workspace reruns it",
                                                    path, result->opaque));

@@ -32,7 +32,7 @@ static LtrExplanation *complete(const LtrReachedFiles *scope, LtrExplanation *ex
         bool matched = false;
         EACH (const LtrTestFile, file, ledger->files)
             matched = matched || file->verdict.result == NULL ||
-                      (file->verdict.result->opaque == NULL &&
+                      (!selection_reads_anything(file->verdict.result) &&
                        selection_result_uses(ledger, file->verdict.result, source));
         if (matched)
             continue;

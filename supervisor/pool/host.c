@@ -255,8 +255,9 @@ LtrHost *host_start(LtrContext *context, const LtrLaunch *launch, GError **error
     process->child->data = host;
     g_autofree char *cache = node_cache_folder(context, launch);
     host_request(host,
-                 LTR_LOAD(.root = context->root, .args = launch->args, .starter = launch->starter, .project = launch->name, .settings = launch->settings,
-                          .cache_dir = cache, .overlay = overlay_prefix(context->overlay)));
+                 LTR_LOAD(.root = context->root, .args = launch->args, .starter = launch->starter,
+                          .project = launch->name, .settings = launch->settings, .cache_dir = cache,
+                          .overlay = overlay_prefix(context->overlay)));
     return host;
 }
 
@@ -297,6 +298,12 @@ bool host_shares_workers(const LtrHost *host, const char *name)
 {
     const LtrGroup *group = host_group(host, name);
     return group != NULL && group->sequences->len > 0;
+}
+
+bool host_runs_jointly(const LtrHost *host, const char *name)
+{
+    const LtrGroup *group = host_group(host, name);
+    return group != NULL && group->joint;
 }
 
 static void ask_for_list(LtrHost *host)

@@ -77,3 +77,4 @@ const LtrGroup *host_group(const LtrHost *host, const char *name);
 
 /* Whether the group's files run in sequences. */
 bool host_shares_workers(const LtrHost *host, const char *name);
+bool host_runs_jointly(const LtrHost *host, const char *name);

@@ -138,6 +138,13 @@ static void take_saw(LtrWork *job, const LtrSaw *saw)
     EACH (const LtrInput, input, saw->inputs)
         if (by_setup == NULL || !input_is_path(input->kind) || !writes_made(by_setup, input->key))
             witness_add(job->witness, input->kind, input->key);
+    if (saw->shared->len > 0 && job->shared == NULL)
+        job->shared = witness_branch(job->witness);
+    if (saw->shared->len > 0)
+        witness_add_inputs(job->shared, saw->shared);
+    job->shares_more |= saw->shared->len > 0;
+    EACH (const LtrInput, input, saw->spoiled)
+        witness_void_path(job->witness, input->kind, input->key);
     EACH (const char, path, saw->writes)
         writes_declare(job->writes, path);
     if (saw->wait)
@@ -148,8 +155,10 @@ static void take_touched(LtrWork *job, const LtrTouched *touched)
 {
     learn_start(job, g_ptr_array_new());
     job->effects |= 1 << touched->effect;
-    if (touched->effect == LTR_EFFECT_OPAQUE && job->opaque == NULL)
+    if (touched->effect == LTR_EFFECT_OPAQUE && job->opaque == NULL) {
         job->opaque = g_strdup(touched->detail);
+        job->within = g_strdup(touched->within);
+    }
     if (job->crew->context->overlay != NULL) {
         overlay_refuse(job->crew->context->overlay, job->file);
         job_cancel(job);
@@ -190,6 +199,9 @@ static void on_message(void *data, void *message)
         job->done = wire_ref(message);
         job->end = LTR_JOB_DONE;
         context_wake(job->crew->context);
+        break;
+    case LTR_TAG_ALIVE:
+        extend_deadline(job);
         break;
     case LTR_TAG_PRINTED:
         job_take_report(job, message);
@@ -286,11 +298,15 @@ LtrWork *job_start(LtrCrew *crew, LtrTestFile *file, LtrWorker *worker, LtrJobOp
 
     g_autofree char *path = path_absolute(context->root, file->path);
     g_autoptr(GPtrArray) env = env_changes(job);
+    g_autoptr(GPtrArray) followers = g_ptr_array_new_with_free_func(g_free);
+    EACH (const LtrTestFile, later, options.joint && !options.follows ? options.followers : NULL)
+        g_ptr_array_add(followers, path_absolute(context->root, later->path));
     send_to_worker(job, LTR_JOB(.path = path, .slot = MAX(options.slot, 1), .env = env,
                                 .early = options.barrier != NULL,
                                 .recording = options.tape != NULL ? options.tape->order : NULL,
                                 .context = crew->host->begun->context, .filtered = job->filtered,
                                 .update_snapshots = options.update_snapshots, .stem = options.stem,
+                                .followers = followers,
                                 .more = options.followers != NULL && options.followers->len > 0));
     if (options.followers != NULL)
         g_ptr_array_ref(options.followers);
@@ -342,6 +358,7 @@ void job_free(LtrWork *job)
     g_clear_pointer(&job->worker, worker_free);
     g_hash_table_unref(job->probes);
     witness_free(job->witness);
+    g_clear_pointer(&job->shared, witness_free);
     writes_free(job->writes);
     g_array_unref(job->uses);
     g_hash_table_unref(job->used);
@@ -353,6 +370,7 @@ void job_free(LtrWork *job)
     wire_unref(job->timing);
     g_strfreev(job->env);
     g_free(job->opaque);
+    g_free(job->within);
     g_free(job);
 }
 
@@ -405,6 +423,19 @@ GBytes *job_pack_uses(const LtrWork *job, GHashTable *probes)
     return g_byte_array_free_to_bytes(packed);
 }
 
+/* A joint run names a file's inputs only once it has loaded all files, which may be never. */
+static bool is_saved_over_while_loading(const LtrWork *job)
+{
+    if (job->opaque != NULL || job->result->tests->len > 0 || job->options.follows ||
+        !host_runs_jointly(job->crew->host, job->file->group))
+        return false;
+    EACH_CHANGE (change, job->crew->context->journal, job->checked_tick)
+        if (change->matters && !change->by_tests && !change->unwatched &&
+            path_is_within(job->crew->launch->root, change->path))
+            return true;
+    return false;
+}
+
 static bool is_outdated(LtrWork *job)
 {
     const LtrContext *context = job->crew->context;
@@ -412,7 +443,9 @@ static bool is_outdated(LtrWork *job)
     if (job->checked_tick == tick || watcher_in_save(context->watcher))
         return false;
     if (!job->file->listed || !fresh_trace_holds(context->ledger, job->stands_on[0]) ||
-        witness_void_changed(job->witness, writes_own, job->writes))
+        witness_void_changed(job->witness, writes_own, job->writes) ||
+        (job->shared != NULL && witness_void_changed(job->shared, writes_own, job->writes)) ||
+        is_saved_over_while_loading(job))
         return true;
     g_autoptr(GBytes) uses = job_pack_uses(job, NULL);
     LtrVerdict verdict = fresh_uses(context->ledger, uses, NULL);

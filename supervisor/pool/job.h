@@ -30,6 +30,8 @@ typedef struct {
     GPtrArray *stem;      /* With an empty barrier: the steps of a stem. It takes a reference. */
     GPtrArray *followers; /* In a sequence: the LtrTestFile items that its worker runs next. It
                            * takes a reference. */
+    bool joint;           /* One run of the runner serves it and other files, */
+    bool follows;         /* and began with an earlier job. */
 } LtrJobOptions;
 
 typedef struct {
@@ -40,9 +42,11 @@ typedef struct {
     char **env;
     LtrDigest setup;
     LtrDigest stands_on[4]; /* The traces of its host, its zygote, the global setup and the file
-                               that its worker ran before. */
+                               that its worker ran before, or `shared`. */
 
     LtrWitness *witness;
+    LtrWitness *shared; /* In a joint run: what counts for the later jobs too, */
+    bool shares_more;   /* and whether that has grown since its trace was made. */
     LtrWrites *writes;
     GArray *uses;         /* LtrUse, without probes. */
     GHashTable *used;     /* The queries in `uses`. */
@@ -55,6 +59,7 @@ typedef struct {
     int64_t checked_tick; /* The changes before this have not outdated it. */
     int64_t effects;
     char *opaque;
+    char *within; /* What it can read, if it is opaque and that is not everything. */
 
     LtrFileResult *result;
     LtrTestIds *ids;

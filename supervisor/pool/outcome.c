@@ -70,6 +70,8 @@ static void complete_result(LtrWork *job, LtrTotals *totals)
     result->status = result->errors->len > 0 || totals->failed > 0 ? LTR_FILE_STATUS_FAILED
                      : totals->passed > 0                          ? LTR_FILE_STATUS_PASSED
                                                                    : LTR_FILE_STATUS_SKIPPED;
+    if (job->done != NULL && job->done->errored)
+        result->status = LTR_FILE_STATUS_ERRORED;
     if (view_is_red(result) && job->first_failure_ms == 0)
         job->first_failure_ms = now;
 }
@@ -102,16 +104,30 @@ static void witness_frames(LtrWitness *witness, const GPtrArray *errors, LtrWrit
                 witness_add(witness, LTR_INPUT_KIND_FILE, frame->path);
 }
 
+static void seal_shared(LtrWork *job)
+{
+    witness_void_changed(job->shared, writes_own, job->writes);
+    g_autoptr(LtrWitness) copy = witness_branch(job->shared);
+    witness_inherit(copy, job->shared);
+    job->stands_on[G_N_ELEMENTS(job->stands_on) - 1] = witness_trace(copy, NULL, 0);
+    job->shares_more = false;
+}
+
 static LtrDigest trace_of(LtrWork *job)
 {
     witness_frames(job->witness, job->result->errors, job->writes);
     EACH (const LtrTestResult, test, job->result->tests)
         witness_frames(job->witness, test->errors, job->writes);
     if (job->opaque != NULL) {
-        witness_add(job->witness, LTR_INPUT_KIND_WORKSPACE, "");
+        if (job->within != NULL)
+            witness_add(job->witness, LTR_INPUT_KIND_CONTENTS, job->within);
+        else
+            witness_add(job->witness, LTR_INPUT_KIND_WORKSPACE, "");
         witness_add(job->witness, LTR_INPUT_KIND_ENV, "*");
     }
     witness_void_changed(job->witness, writes_own, job->writes);
+    if (job->shares_more)
+        seal_shared(job);
     return witness_trace(job->witness, job->stands_on, G_N_ELEMENTS(job->stands_on));
 }
 
@@ -134,6 +150,7 @@ static void store_result(LtrWork *job, const GPtrArray *outputs)
         g_ptr_array_add(result->start, g_strdup(step));
     result->effects = job->effects;
     result->opaque = g_strdup(job->opaque);
+    result->within = g_strdup(job->within);
 
     g_autoptr(LtrResultHits) hits = ltr_result_hits_new();
     EACH (const LtrTestHits, test, job->done != NULL ? job->done->hits : NULL)

@@ -14,6 +14,14 @@ LtrWitness *witness_new(LtrContext *context, char **env)
     return witness;
 }
 
+LtrWitness *witness_branch(const LtrWitness *other)
+{
+    LtrWitness *witness = witness_new(other->context, other->env);
+    witness->since_tick = other->since_tick;
+    witness->since_time = other->since_time;
+    return witness;
+}
+
 void witness_free(LtrWitness *witness)
 {
     g_hash_table_unref(witness->seen);
@@ -65,6 +73,13 @@ void witness_add_inputs(LtrWitness *witness, const GPtrArray *inputs)
 {
     EACH (const LtrInput, input, inputs)
         witness_add(witness, input->kind, input->key);
+}
+
+void witness_void_path(LtrWitness *witness, LtrInputKind kind, const char *path)
+{
+    g_autofree char *relative = path_relative(witness->context->root, path);
+    g_hash_table_insert(witness->seen, ledger_fact(witness->context->ledger, kind, relative),
+                        g_new0(LtrDigest, 1));
 }
 
 void witness_inherit(LtrWitness *witness, const LtrWitness *other)

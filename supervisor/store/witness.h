@@ -19,12 +19,18 @@ LtrWitness *witness_new(LtrContext *context, char **env);
 void witness_free(LtrWitness *witness);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrWitness, witness_free)
 
+/* An empty one, whose stretch began when the other's did. */
+LtrWitness *witness_branch(const LtrWitness *other);
+
 /* Starts the stretch anew. What it has seen so far must have been checked for changes. */
 void witness_restart(LtrWitness *witness);
 
 /* A path may be absolute. */
 void witness_add(LtrWitness *witness, LtrInputKind kind, const char *key);
 void witness_add_inputs(LtrWitness *witness, const GPtrArray *inputs);
+
+/* What was seen at this path is gone, so its digest cannot be taken. */
+void witness_void_path(LtrWitness *witness, LtrInputKind kind, const char *path);
 
 /* Takes over what the other has seen, with its digests. */
 void witness_inherit(LtrWitness *witness, const LtrWitness *other);

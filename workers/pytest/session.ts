@@ -100,8 +100,8 @@ export class Session {
 
   /** Nothing once the process is gone. */
   async next(): Promise<Event | undefined> {
-    const line = await this.#events.next();
-    return line.done ? undefined : (JSON.parse(line.value) as Event);
+    const line = await this.#events.next().catch(() => undefined);
+    return line === undefined || line.done ? undefined : (JSON.parse(line.value) as Event);
   }
 
   /** pytest then tears down its fixtures. */

@@ -4,11 +4,14 @@ import importlib
 import sys
 from importlib.util import resolve_name
 from os.path import abspath, join
+from types import ModuleType
 
 from .origins import USER, origin_of
 
 # multiprocessing imports one of these for each process, which it starts unseen.
 _PROCESS_STARTERS = {"multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"}
+# Any other way to ask would load a lazy module.
+_members_of = ModuleType.__dict__["__dict__"].__get__
 
 
 def _as_part_of_importlib(function):
@@ -58,8 +61,7 @@ class Imports:
     def _add_inputs(self, name, inputs):
         inputs.update(self._inputs.get(name, ()))
         module = sys.modules.get(name)
-        # Not getattr, which would load a lazy module.
-        members = object.__getattribute__(module, "__dict__") if isinstance(module, type(sys)) else {}
+        members = _members_of(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
         if isinstance(source, str) and origin_of(source) is USER:
             inputs.add(("file", abspath(source)))
