@@ -34,7 +34,9 @@ export async function measureRandomTests(project, count, seed, { figures, notes,
   /** @type {Record<"ours" | "peer" | "steps", number[]>} */
   const { ours, peer, steps } = { ours: [], peer: [], steps: [] };
   await withService(project, async () => {
-    for (const { id, titles } of await pickTests(project, count, seed)) {
+    const tests = await pickTests(project, count, seed);
+    if (tests.length === 0) throw new Error('no test ran; `ltrctl status` there says why');
+    for (const { id, titles } of tests) {
       const rerun = await ltrctl(project, 'run', '--all', '--json', id);
       await ltrctl(project, 'status', '--wait');
       const recording = await ltrctl(project, 'timeline', '--steps=1', '--json', id);
