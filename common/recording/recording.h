@@ -80,7 +80,8 @@ GArray *recording_stack(const LtrRecording *recording, int64_t index);
 GArray *recording_scopes(LtrRecording *recording, int64_t index);
 
 /* Of LtrVariable: what to show beside the step's code. These are the variables that a statement
- * names, but for functions, as they were after it ran; or `(returned)` or `(thrown)`. */
+ * names, but for functions and modules, as they were after it ran; or `(returned)` or `(thrown)`.
+ */
 GArray *recording_line_values(LtrRecording *recording, int64_t index);
 
 /* Of LtrOutput: what was printed between this step and the next, or by this step's statement

@@ -137,6 +137,14 @@ static bool is_same_object(const LtrChunks *chunks, LtrValue a, LtrValue b)
            first.words[LTR_CONTAINER_IDENTITY] == second.words[LTR_CONTAINER_IDENTITY];
 }
 
+static bool is_worth_showing(const LtrRecording *recording, LtrValue value)
+{
+    LtrCell cell = chunks_cell(&recording->chunks, value);
+    if (cell_is_container(cell))
+        return !g_str_equal(recording_name(recording, cell.words[LTR_CONTAINER_LABEL]), "Module");
+    return value != 0 && value != LTR_VALUE_UNSET && cell.kind != LTR_CELL_FUNCTION;
+}
+
 /* The call's step once the statement has run, with all its waits. */
 static const LtrStoredStep *step_after(const LtrRecording *recording, int64_t index)
 {
@@ -167,8 +175,7 @@ GArray *recording_line_values(LtrRecording *recording, int64_t index)
         /* By the next step, a loop may have given the name to something else. */
         LtrValue value =
             site.words[i + 1] != 0 || is_same_object(chunks, before, after) ? after : before;
-        if (value != 0 && value != LTR_VALUE_UNSET &&
-            chunks_cell(chunks, value).kind != LTR_CELL_FUNCTION)
+        if (is_worth_showing(recording, value))
             variables_add(variables, name, value);
     }
     return variables;

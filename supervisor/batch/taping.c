@@ -11,6 +11,8 @@
 /* An endless loop is stopped after this, beside so many times what the tests took before. */
 enum { PATIENCE_MS = 20000, SLOWDOWN = 10, MOST_FILES_NAMED = 5 };
 
+#define NO_MATCH "no test matches; `ltrctl list` shows the tests"
+
 struct LtrTaping {
     LtrRun *run;
     LtrInspectedLine inspected;
@@ -97,18 +99,40 @@ static GHashTable *named_tests(const LtrRound *batch, LtrTestFile *file)
     return ids;
 }
 
+/* One that cannot load lists no test. */
+static const LtrProject *broken_project(const LtrRound *batch)
+{
+    EACH (const LtrCrew, crew, batch->roster->crews) {
+        const LtrProject *project = ledger_project(batch->context->ledger, crew->launch->name);
+        if (project->error != NULL && batch_involves(batch, crew))
+            return project;
+    }
+    return NULL;
+}
+
+static void refuse_no_file(LtrRound *batch)
+{
+    const GPtrArray *sources = selection_sources(batch->scope->selection);
+    const LtrProject *broken = broken_project(batch);
+    if (broken != NULL)
+        error_set(&batch->refusal, LTR_ERROR_FAILED, "%s cannot run: %s", broken->name,
+                  broken->error->message);
+    else if (sources->len > 0)
+        error_set(&batch->refusal, LTR_ERROR_USAGE,
+                  "%s is no test file; `ltrctl why` names the tests that use it",
+                  (char *)sources->pdata[0]);
+    else
+        error_set(&batch->refusal, LTR_ERROR_USAGE, NO_MATCH);
+}
+
 static void refuse_files(LtrRound *batch, const GPtrArray *files)
 {
     g_autoptr(GString) names = g_string_new("");
     for (guint i = 0; i < MIN(files->len, MOST_FILES_NAMED); i++)
         g_string_append_printf(names, "\n  %s", ((const LtrTestFile *)files->pdata[i])->path);
-    if (files->len == 0)
-        error_set(&batch->refusal, LTR_ERROR_USAGE,
-                  "no test matches; `ltrctl list` shows the tests");
-    else
-        error_set(&batch->refusal, LTR_ERROR_USAGE,
-                  "a recording is of one test file, and this names %u:%s%s", files->len, names->str,
-                  files->len > MOST_FILES_NAMED ? "\n  …" : "");
+    error_set(&batch->refusal, LTR_ERROR_USAGE,
+              "a recording is of one test file, and this names %u:%s%s", files->len, names->str,
+              files->len > MOST_FILES_NAMED ? "\n  …" : "");
 }
 
 void taping_choose(LtrRound *batch)
@@ -133,6 +157,8 @@ void taping_choose(LtrRound *batch)
     g_hash_table_remove_all(batch->tasks);
     if (files->len == 1)
         batch_task(batch, files->pdata[0])->selected = LTR_SELECTED_NAMED;
+    else if (files->len == 0)
+        refuse_no_file(batch);
     else
         refuse_files(batch, files);
 }
@@ -168,6 +194,17 @@ bool taping_wants(LtrRound *batch, LtrTask *task)
     return true;
 }
 
+/* A run that hung is opaque, so any other fresh one shows that the tests end. */
+static int64_t hang_limit_ms(const LtrConfig *config, const LtrVerdict *verdict)
+{
+    if (verdict->freshness == LTR_FRESH && verdict->result->opaque == NULL)
+        return config->hang_limit_ms;
+    double longest_ms = 0;
+    EACH (const LtrTestResult, test, verdict->result != NULL ? verdict->result->file->tests : NULL)
+        longest_ms = MAX(longest_ms, test->duration_ms);
+    return MIN(PATIENCE_MS + (int64_t)(SLOWDOWN * longest_ms), config->hang_limit_ms);
+}
+
 bool taping_begin_job(LtrRound *batch, LtrTask *task, LtrJobOptions *options)
 {
     const LtrTaping *taping = batch->taping;
@@ -177,14 +214,10 @@ bool taping_begin_job(LtrRound *batch, LtrTask *task, LtrJobOptions *options)
                           &batch->refusal);
     if (task->tape == NULL)
         return false;
-    const LtrResult *result = fresh_verdict(batch->context->ledger, task->file)->result;
-    double longest_ms = 0;
-    EACH (const LtrTestResult, test, result != NULL ? result->file->tests : NULL)
-        longest_ms = MAX(longest_ms, test->duration_ms);
-    task->tape->hang_limit_ms =
-        MIN(PATIENCE_MS + (int64_t)(SLOWDOWN * longest_ms), batch->context->config->hang_limit_ms);
+    const LtrVerdict *verdict = fresh_verdict(batch->context->ledger, task->file);
+    task->tape->hang_limit_ms = hang_limit_ms(batch->context->config, verdict);
     task->tape->order->from_load = taping->from_load;
-    tape_prepare(task->tape, result);
+    tape_prepare(task->tape, verdict->result);
     options->tape = task->tape;
     options->only = task->provisional_ids;
     return true;
@@ -221,8 +254,7 @@ static void take_recording(LtrRound *batch, LtrTape *tape)
 {
     LtrRecordingSummary *summary = tape->index->summary;
     if (summary->result->tests->len == 0 && summary->result->errors->len == 0)
-        error_set(&batch->refusal, LTR_ERROR_USAGE,
-                  "no test matches; `ltrctl list` shows the tests");
+        error_set(&batch->refusal, LTR_ERROR_USAGE, NO_MATCH);
     else if (!tape->loaded && summary->result->errors->len == 0)
         error_set(&batch->refusal, LTR_ERROR_FAILED,
                   "%s cannot be recorded: its runner's own command runs it, or it takes no probes",
@@ -291,6 +323,10 @@ void *taping_reply(LtrRound *batch)
         return NULL;
     if (taping->inspection == NULL)
         return wire_copy(LTR_RECORDED(.summary = taping->summary));
+    const LtrProject *broken = broken_project(batch);
+    if (broken != NULL)
+        tape_note(taping->inspection->notes, "%s cannot run: %s", broken->name,
+                  broken->error->message);
     inspected_sort(taping->inspection);
     return wire_copy(LTR_INSPECTED(.inspection = taping->inspection));
 }

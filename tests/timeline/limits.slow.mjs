@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { createProject, jest30, vitest } from '../support/project.mjs';
-import { record } from './support.mjs';
+import { ask, record } from './support.mjs';
 
 test('past the limit of steps, the last ones are kept with their callers', async (t) => {
   const source = `function add(count) {
@@ -13,7 +13,7 @@ test('past the limit of steps, the last ones are kept with their callers', async
 }
 test('long', () => {
   expect(add(800000)).toBe(800000);
-}, 600000);`;
+});`;
   const project = await createProject(t, { runner: vitest, files: { 'a.test.js': source } });
   await project.start();
   await project.settle();
@@ -55,3 +55,16 @@ test('overflows', () => {
   assert.equal(deep.result.status, 'passed');
   assert.equal(deep.steps.at(-1).depth, 1);
 });
+
+for (const runner of [jest30, vitest]) {
+  test(`${runner.title}: the time of recording brings no timeout nearer`, async (t) => {
+    const source = `const pause = () => new Promise((resolve) => setTimeout(resolve));
+test('is quick', () => pause(), 2000);
+test('is stuck', () => pause().then(() => new Promise(() => {})), 50);`;
+    const project = await createProject(t, { runner, files: { 'a.test.js': source } });
+    await project.start();
+    const expression = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100), resolve';
+    const { inspection } = await ask(project, 'inspect', 'a.test.js:1', { expression });
+    assert.deepEqual(inspection.tests.map(({ status }) => status), ['passed', 'failed']);
+  });
+}

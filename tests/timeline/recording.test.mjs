@@ -103,7 +103,7 @@ for (const runner of runners) {
       const expected = {
         proxy: 'Proxy(Object) { a: 1 }',
         heir: '{}',
-        lazy: '{ a: [Getter], toString: [Function trap] }',
+        lazy: '{ a: [Getter], toString: [Function trap], hidden: 1 }',
         sparse: '[1, <empty>, [Getter]]',
         cycle: '{ name: "a", self: [Circular] }',
         map: 'Map(1) { "k" => { deep: [1.5, -0, 10n] } }',
@@ -148,7 +148,7 @@ for (const runner of runners) {
     test('what names no single test file is refused', async () => {
       const refusal = async (...request) => (await ask(project, 'record', ...request)).message;
       assert.match(await refusal('src'), /is of one test file, and this names 5/);
-      assert.match(await refusal('src/cart.ts'), /no test matches/);
+      assert.match(await refusal('src/cart.ts'), /is no test file/);
       assert.match(await refusal('src/cart.test.ts', { name: 'absent' }), /no test matches/);
       assert.deepEqual(statuses(await record(project, 'src', { name: 'doubles' })), ['passed']);
     });

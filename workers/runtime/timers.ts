@@ -9,7 +9,7 @@ interface Timeout {
 const activeResources = process.getActiveResourcesInfo.bind(process);
 const sample = setTimeout(() => {});
 clearTimeout(sample);
-const timeouts = Object.getPrototypeOf(sample) as Timeout;
+export const timeouts = Object.getPrototypeOf(sample) as Timeout;
 
 /** How many of what keeps the process alive have such a name. */
 export function countResources(names: RegExp): number {

@@ -9,6 +9,7 @@ import { hasGuests, startSelfTest } from './fork';
 import { serveForks } from './forkServer';
 import { log } from './log';
 import { native } from './native';
+import { withRunnersClock } from './recording/delay';
 import { InputSet } from './trace/inputSet';
 import { hasOnlyYarnsHooks } from './trace/pnp';
 import { setObserver, unseen } from './trace/recorder';
@@ -41,7 +42,7 @@ export async function serveZygote(adapter: Adapter): Promise<void> {
   setObserver({ read: (input) => held.add(input) });
   let zygote: Zygote;
   try {
-    zygote = await adapter.prepare(request, startTracing(request));
+    zygote = await withRunnersClock(() => adapter.prepare(request, startTracing(request)));
   } catch (thrown) {
     sendHolds();
     send({ type: 'prepared', error: toFailure(thrown) });

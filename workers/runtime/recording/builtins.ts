@@ -5,7 +5,7 @@ import { native } from '../native';
 import { detach } from '../probes';
 
 export const { getOwnPropertyDescriptor, getPrototypeOf } = Reflect;
-export const { getOwnPropertySymbols, hasOwn, keys } = Object;
+export const { getOwnPropertyNames, getOwnPropertySymbols, hasOwn, keys } = Object;
 const { isProxy } = types;
 
 /** Stand for a property that has a getter, and for one that is not there. */

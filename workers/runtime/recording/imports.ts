@@ -13,7 +13,7 @@ const textOf = detach<object, [], string>(Function.prototype.toString);
 const match = detach<RegExp, [string], unknown>(RegExp.prototype.exec);
 const passesOn = new WeakTable<object, boolean>();
 
-function isModule(object: object): boolean {
+export function isModule(object: object): boolean {
   return own(object, '__esModule') === true || own(object, toStringTag) === 'Module';
 }
 

@@ -4,6 +4,7 @@ import { moduleId, setStepBinder } from '../probes';
 import { ABSENT, Table } from './builtins';
 import { Call, type Caller, type Evaluator, Scope } from './calls';
 import { StepKind, type StepTaker, SteppedModule } from './calls';
+import { beginDelay, endDelay, postponeTimers } from './delay';
 import { memberOf } from './imports';
 import { Cell, Constant, FULL, Ring } from './ring';
 import { Values } from './values';
@@ -69,6 +70,7 @@ export class Recorder implements StepTaker {
     this.#values = new Values(this.#ring);
     this.#expression = expression;
     this.isTaking = fromLoad === true;
+    postponeTimers();
     setStepBinder((id) => {
       return new Scope(this.#modules.get(id)!, 0, undefined, new Call(undefined), undefined);
     });
@@ -97,9 +99,11 @@ export class Recorder implements StepTaker {
   }
 
   take(kind: StepKind, scope: Scope, site: wire.PlannedSite, outcome?: unknown): void {
+    const since = beginDelay();
     this.isTaking = false;
     try {
       this.#add(kind, scope, site, outcome);
+      endDelay(since);
     } finally {
       this.isTaking = true;
     }
@@ -107,6 +111,7 @@ export class Recorder implements StepTaker {
 
   inspect(scope: Scope, site: wire.PlannedSite, evaluate: Evaluator): void {
     if (this.#isEvaluating) return;
+    const since = beginDelay();
     this.#isEvaluating = true;
     let kind = StepKind.Return;
     let outcome;
@@ -118,6 +123,7 @@ export class Recorder implements StepTaker {
     }
     this.#isEvaluating = false;
     this.#add(kind, scope, site, outcome);
+    endDelay(since);
   }
 
   #allowanceAt(site: wire.PlannedSite): Allowance {

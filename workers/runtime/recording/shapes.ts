@@ -2,8 +2,9 @@
 import { types } from 'node:util';
 import { detach } from '../probes';
 import { ABSENT, WeakTable, field, getPrototypeOf, inherited, intrinsic } from './builtins';
-import { keys, nameOf, own } from './builtins';
+import { getOwnPropertyNames, keys, nameOf, own } from './builtins';
 import { domShape, reactShape } from './elements';
+import { isModule, memberOf } from './imports';
 import { Cell } from './ring';
 
 /** Takes the first entries of an object, as many as it has room for. */
@@ -39,6 +40,7 @@ type Step = (iterator: object) => IteratorResult<unknown, unknown>;
 const { isArray } = Array;
 const { isMap, isNativeError, isPromise, isSet, isTypedArray, isWeakMap, isWeakSet } = types;
 const typedLength = intrinsic<number>(getPrototypeOf(Uint8Array.prototype)!, 'length');
+const isEnumerable = detach<object, [string], boolean>(Object.prototype.propertyIsEnumerable);
 const mapSize = intrinsic<number>(Map.prototype, 'size');
 const setSize = intrinsic<number>(Set.prototype, 'size');
 const mapEntries = detach<object, [], object>(Map.prototype.entries);
@@ -58,7 +60,35 @@ function listProperties(object: object, entries: Entries, listed?: (key: string)
 
 const isOfEveryError = (key: string) => key === 'name' || key === 'message' || key === 'cause';
 
-const plain: Shape = { kind: Cell.Object, listsAll: true, list: listProperties };
+const plain: Shape = {
+  kind: Cell.Object,
+  listsAll: true,
+  list(object, entries) {
+    let total = listProperties(object, entries);
+    const all = entries.count < total ? [] : getOwnPropertyNames(object);
+    for (let i = 0, listed = total; all.length > listed && i < all.length; i++) {
+      if (all[i] === 'stack' || isEnumerable(object, all[i])) continue;
+      entries.add(all[i], own(object, all[i]));
+      total++;
+    }
+    return total;
+  },
+};
+
+const namespace: Shape = {
+  kind: Cell.Object,
+  label: () => 'Module',
+  listsAll: true,
+  list(object, entries) {
+    const names = keys(object);
+    for (let i = 0; i < names.length && !entries.isFull; i++) {
+      const value = memberOf(object, names[i]);
+      entries.add(names[i], value === ABSENT ? own(object, names[i]) : value);
+    }
+    return names.length;
+  },
+};
+
 export const opaque: Shape = { kind: Cell.Object };
 
 const array: Shape = {
@@ -145,7 +175,8 @@ export function className(prototype: object | null): string {
 /** The object must be no proxy. */
 export function shapeOf(object: object): Shape {
   if (isArray(object)) return array;
-  if (className(getPrototypeOf(object)) === 'Object') return reactShape(object) ?? plain;
+  if (className(getPrototypeOf(object)) === 'Object')
+    return isModule(object) ? namespace : (reactShape(object) ?? plain);
   if (isMap(object)) return map;
   if (isSet(object)) return set;
   if (isNativeError(object)) return error;

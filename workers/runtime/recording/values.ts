@@ -73,8 +73,9 @@ export class Values {
   /** Reading a global object goes through its context's interceptors. */
   readonly #globals = new WeakTable<object, boolean>();
   readonly #entries = Array.from({ length: DEPTH_LIMIT + 1 }, () => new Entries());
-  /** Numbers, symbols, functions and the like in the ring's current chunk. */
+  /** Those in the ring's current chunk. A function would keep its whole sandbox alive. */
   #leaves = new Table<unknown, number>();
+  #functions = new WeakTable<object, number>();
   #generation = 0;
   #moment = 0;
   #identities = 0;
@@ -92,6 +93,7 @@ export class Values {
     this.#moment++;
     if (this.#generation === this.#ring.generation) return;
     this.#leaves = new Table();
+    this.#functions = new WeakTable();
     this.#generation = this.#ring.generation;
   }
 
@@ -115,7 +117,7 @@ export class Values {
         if (value === GETTER) return Constant.Getter;
         return value === ABSENT ? Constant.Hole : this.#leaf(Cell.Symbol, value);
       case 'function':
-        return this.#leaf(Cell.Function, value);
+        return this.#function(value);
       default:
         return value === null ? Constant.Null : this.#object(value as object, room, depth);
     }
@@ -132,8 +134,17 @@ export class Values {
   #leaf(kind: Cell, value: unknown): number {
     let reference = this.#leaves.get(value);
     if (reference === undefined) {
-      reference = this.#ring.text(kind, kind === Cell.Function ? nameOf(value) : String(value));
+      reference = this.#ring.text(kind, String(value));
       this.#leaves.set(value, reference);
+    }
+    return reference;
+  }
+
+  #function(value: object): number {
+    let reference = this.#functions.get(value);
+    if (reference === undefined) {
+      reference = this.#ring.text(Cell.Function, nameOf(value));
+      this.#functions.set(value, reference);
     }
     return reference;
   }
@@ -180,7 +191,7 @@ export class Values {
     const { shape, target } = shadow;
     let label = shape.label?.(target) ?? className(prototype);
     if (shape.kind < Cell.Object) return this.#leaf(shape.kind, label);
-    if (shadow.isProxy && shape.kind !== Cell.Element) label = `Proxy(${label})`;
+    if (shadow.isProxy && shape.label === undefined) label = `Proxy(${label})`;
     shadow.moment = this.#moment;
     shadow.depth = depth;
     shadow.room = room;
