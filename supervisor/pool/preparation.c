@@ -21,7 +21,8 @@ struct LtrPreparation {
     int64_t since_tick;
     int runs_in_a_row;
     double retry_after_ms; /* 0 unless its inputs have kept changing. */
-    double retry_ms;       /* When that is, or 0. */
+    bool awaits_retry;
+    struct event *retry;
 };
 
 static void on_deadline(evutil_socket_t fd, short what, void *data)
@@ -31,12 +32,18 @@ static void on_deadline(evutil_socket_t fd, short what, void *data)
     child_kill(preparation->child);
 }
 
+static void on_retry(evutil_socket_t fd, short what, void *data)
+{
+    context_wake(data);
+}
+
 LtrPreparation *preparation_new(LtrContext *context, const LtrLaunch *launch)
 {
     LtrPreparation *preparation = g_new(LtrPreparation, 1);
     *preparation =
         (LtrPreparation){.context = context,
                          .launch = launch,
+                         .retry = evtimer_new(context->base, on_retry, context),
                          .deadline = evtimer_new(context->base, on_deadline, preparation)};
     return preparation;
 }
@@ -51,6 +58,7 @@ void preparation_free(LtrPreparation *preparation)
 {
     preparation_cancel(preparation);
     event_free(preparation->deadline);
+    event_free(preparation->retry);
     g_free(preparation);
 }
 
@@ -61,20 +69,21 @@ bool preparation_is_running(const LtrPreparation *preparation)
 
 bool preparation_take_retry(LtrPreparation *preparation, bool saves_are_over)
 {
-    bool due = preparation->retry_ms > 0 && (saves_are_over || clock_ms() >= preparation->retry_ms);
+    bool due =
+        preparation->awaits_retry && (saves_are_over || !evtimer_pending(preparation->retry, NULL));
     if (saves_are_over)
         preparation->runs_in_a_row = 0;
     else if (due)
         preparation->runs_in_a_row = MOST_RUNS_IN_A_ROW - 1;
-    if (due)
-        preparation->retry_ms = 0;
+    preparation->awaits_retry &= !due;
     return due;
 }
 
 static LtrFailure *give_up(LtrPreparation *preparation)
 {
     preparation->retry_after_ms = MAX(preparation->retry_after_ms * RETRY_FACTOR, FIRST_RETRY_MS);
-    preparation->retry_ms = clock_ms() + preparation->retry_after_ms;
+    preparation->awaits_retry = true;
+    timer_start(preparation->retry, preparation->retry_after_ms);
     return failure_new("the inputs of \"runners.%s.prepare\" differ after each of its runs; "
                        "list under `inputs` only files that it does not write",
                        preparation->launch->name);
@@ -136,7 +145,7 @@ static LtrFailure *start(LtrPreparation *preparation, LtrDigest inputs)
     project_of(preparation)->prepared_inputs = (LtrDigest){0};
     preparation->inputs = inputs;
     preparation->hung = false;
-    preparation->retry_ms = 0;
+    preparation->awaits_retry = false;
     preparation->since_tick = journal_tick(context->journal);
     g_autoptr(GError) error = NULL;
     preparation->child = child_spawn(context, ltr_from_host, folder, argv, env, -1, &error);

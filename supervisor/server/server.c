@@ -30,7 +30,7 @@ struct LtrServer {
 struct LtrClient {
     LtrServer *server;
     LtrPeer *peer;
-    double came_ms;
+    struct event *hello_due;
     bool greeted;
     bool subscribed;
     bool editor;
@@ -41,6 +41,7 @@ static void client_free(void *data)
 {
     LtrClient *client = data;
     peer_free(client->peer);
+    event_free(client->hello_due);
     g_free(client->project);
     g_free(client);
 }
@@ -107,6 +108,7 @@ static void greet(LtrClient *client, const LtrHello *hello)
         return;
     }
     client->greeted = true;
+    evtimer_del(client->hello_due);
     client->subscribed = hello->subscribe;
     client->editor = hello->editor;
     g_free(client->project);
@@ -136,12 +138,19 @@ static void on_close(void *data, const GError *error)
     drop(data);
 }
 
+static void on_silence(evutil_socket_t fd, short what, void *data)
+{
+    drop(data);
+}
+
 void server_add_client(LtrServer *server, int fd)
 {
     LtrClient *client = g_new(LtrClient, 1);
-    *client = (LtrClient){.server = server, .came_ms = clock_ms()};
+    *client = (LtrClient){.server = server,
+                          .hello_due = evtimer_new(server->context->base, on_silence, client)};
     client->peer = peer_new(server->context->base, fd,
                             (LtrPeerHandler){ltr_to_service, on_message, on_close, client});
+    timer_start(client->hello_due, HELLO_WAIT_MS);
     peer_limit_first_message(client->peer, HELLO_LIMIT_BYTES);
     g_ptr_array_add(server->clients, client);
     if (server->clients->len > MOST_CLIENTS) {
@@ -197,17 +206,13 @@ void server_stop_listening(LtrServer *server)
     g_clear_pointer(&server->listener, evconnlistener_free);
 }
 
-void server_tend(LtrServer *server)
+bool server_keep_listening(LtrServer *server)
 {
     evconnlistener_enable(server->listener);
-    if (access(server->socket_path, F_OK) != 0) {
-        g_autofree char *in_its_folder = path_socket(server->context->root, NULL);
-        if (in_its_folder != NULL)
-            (void)server_listen(server, server->socket_path, NULL);
-    }
-    EACH (const LtrClient, client, server->clients)
-        if (!client->greeted && clock_ms() - client->came_ms > HELLO_WAIT_MS)
-            peer_cut_off(client->peer);
+    if (access(server->socket_path, F_OK) == 0)
+        return false;
+    g_autofree char *in_its_folder = path_socket(server->context->root, NULL);
+    return in_its_folder != NULL && server_listen(server, server->socket_path, NULL);
 }
 
 guint server_count_clients(const LtrServer *server)
@@ -258,8 +263,21 @@ static bool keeps_up(LtrClient *client)
 
 void server_reply(LtrClient *client, const void *message)
 {
-    if (keeps_up(client))
-        peer_send(client->peer, message);
+    if (!keeps_up(client))
+        return;
+    g_autoptr(GByteArray) frame = g_byte_array_new();
+    wire_pack_frame(message, frame);
+    g_autoptr(GError) error = NULL;
+    size_t size = 0;
+    if (wire_frame_size(frame->data, &size, NULL)) {
+        peer_send_frame(client->peer, frame);
+        return;
+    }
+    error_set(
+        &error, LTR_ERROR_FAILED,
+        "the answer of %zu MB is over the limit of %d MB; ask `ltrctl results` for fewer files",
+        size >> 20, LTR_FRAME_LIMIT >> 20);
+    server_refuse(client, error);
 }
 
 void server_refuse(LtrClient *client, const GError *error)

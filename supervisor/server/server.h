@@ -25,9 +25,8 @@ void server_free(LtrServer *server);
 bool server_listen(LtrServer *server, const char *socket_path, GError **error);
 void server_stop_listening(LtrServer *server);
 
-/* From time to time, while it listens: makes the socket again if it is gone, and cuts off those who
- * have not said `hello`. */
-void server_tend(LtrServer *server);
+/* While it listens: takes that up again after a failure. True if it had to make a new socket. */
+bool server_keep_listening(LtrServer *server);
 
 void server_add_client(LtrServer *server, int fd);
 guint server_count_clients(const LtrServer *server);

@@ -14,5 +14,9 @@ bool state_files_lock(const char *root, GError **error);
 void state_files_capture_output(const char *root);
 
 void state_files_write_daemon(const char *root, const char *socket_path);
+
+/* Only the first makes status.json and run.log, so that the others never get in the way of whoever
+ * is deleting the folder. */
+void state_files_make(const char *root, const LtrStatus *status);
 void state_files_write_status(const char *root, const LtrStatus *status);
 void state_files_append_log(const char *root, const GString *lines);

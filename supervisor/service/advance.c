@@ -186,9 +186,9 @@ static void begin_live_batch(LtrService *service, const GPtrArray *changes)
         service->batch->cancelled = true;
         cancelled = finish_batch(service);
     }
-    bool saved = changes->len == 0;
+    bool saved = false;
     EACH (const LtrChange, change, changes)
-        saved |= !change->vanished && !change->unwatched;
+        saved |= tree_kind(context->tree, change->path) == LTR_ENTRY_FILE;
     if (saved) /* Removals alone may be those of the whole workspace. */
         service_restore_state(service);
     service_use_env(service, service->env);
@@ -372,7 +372,6 @@ void service_advance(LtrService *service)
 {
     const LtrContext *context = &service->context;
     watcher_catch_up(context->watcher);
-    service_check_home(service);
     residency_begin_turn(service->residency);
     if (service->batch != NULL)
         batch_tend_jobs(service->batch);
@@ -383,8 +382,7 @@ void service_advance(LtrService *service)
     take_quiet_news(service);
     if (!service->stopping)
         begin_batch(service);
-    if (service->batch != NULL && !service->batch->announced)
-        service_tell_troubles(service);
+    service_upkeep(service);
     if (service->batch != NULL || context->serving || service->inquiries.length > 0)
         review_crews(service);
 

@@ -95,12 +95,14 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
         record_vouch(context->ledger, file, NULL);
     context->journal = journal_new(context->ledger);
     context->watcher = watcher_new(context);
-    service->upkeep = service_start_upkeep(service);
     if (socket_path != NULL && !server_listen(context->server, socket_path, error)) {
         service_free(service);
         return NULL;
     }
+    if (socket_path != NULL)
+        watcher_wake_on_removal(context->watcher, socket_path);
     service->reported = reported_new(context->ledger);
+    service_restore_state(service);
     service->drafts = guest ? NULL : drafts_new(service->roster);
     return service;
 }
@@ -170,7 +172,7 @@ void service_free(LtrService *service)
     g_strfreev(service->env);
     g_ptr_array_unref(service->signals);
     event_free(service->stop_deadline);
-    event_free(service->upkeep);
+    event_free(service->commit_retry);
 
     g_clear_pointer(&context->overlay, overlay_free);
     stepped_free(context->stepped);

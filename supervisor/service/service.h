@@ -46,14 +46,13 @@ typedef struct {
     bool stopping;
     bool status_written;
     bool store_was_damaged;
-    bool commit_failed;
     bool lacks_folder; /* .livetest/ could not be made. */
     LtrDigest program_stamp;
     int64_t announced_tick; /* `watch.change` has told of the changes before this. */
     double committed_ms;
     int64_t trimmed_at; /* The count of results when memory was last given back. */
     struct event *stop_deadline;
-    struct event *upkeep;
+    struct event *commit_retry; /* Pending after a commit has failed. */
     GPtrArray *signals;
 } LtrService;
 
@@ -67,19 +66,16 @@ void service_free(LtrService *service);
 void service_run(LtrService *service);
 void service_stop(LtrService *service);
 
-/* storage.c. The first also makes the ledger. A commit says so if it fails, and the retry makes
- * another when that is due. The last makes again what .livetest/ has lost. */
+/* storage.c. The first also makes the ledger. A commit that fails says so, and is tried again
+ * later. The last makes again what .livetest/ has lost. */
 void service_open_store(LtrService *service);
 void service_commit(LtrService *service);
-void service_retry_commit(LtrService *service);
 void service_restore_state(LtrService *service);
 
-/* upkeep.c. The second stops the service, and is false, if its workspace has gone. */
-struct event *service_start_upkeep(LtrService *service);
-bool service_check_home(LtrService *service);
+/* upkeep.c */
+void service_upkeep(LtrService *service);
 bool service_admit_client(void *data);
 void service_retry_preparations(LtrService *service, bool saves_are_over);
-void service_tell_troubles(LtrService *service);
 
 /* advance.c: looks at the state, and takes the next steps. */
 void service_advance(LtrService *service);

@@ -33,18 +33,6 @@ static void start_over_if_damaged(LtrService *service)
     context_wake(context);
 }
 
-void service_open_store(LtrService *service)
-{
-    LtrContext *context = &service->context;
-    /* One that a guest cannot read is just being made, or is set aside by its owner. */
-    if (service->guest)
-        (void)store_attach(context->store, ".", MDB_RDONLY, NULL);
-    bool writable = !service->guest && commit_attach(context->store, ".", NULL);
-    context->ledger = ledger_new(context->store, &context->disk->world);
-    if (writable)
-        start_over_if_damaged(service);
-}
-
 static bool write_store(LtrService *service, GError **error)
 {
     LtrStore *store = service->context.store;
@@ -60,29 +48,41 @@ static bool write_store(LtrService *service, GError **error)
     return commit_pending(store, error);
 }
 
-static void commit(LtrService *service, bool quietly)
+static bool try_to_commit(LtrService *service, GError **error)
 {
-    g_autoptr(GError) error = NULL;
-    bool failed = !service->guest && !write_store(service, &error);
-    if (failed && service->batch == NULL && !quietly)
-        server_warn(service->context.server, NULL, "results are kept in memory", "%s",
-                    error->message);
-    service->commit_failed = failed;
+    bool written = service->guest || write_store(service, error);
+    if (written)
+        evtimer_del(service->commit_retry);
+    else
+        timer_start(service->commit_retry, RETRY_MS);
     service->committed_ms = clock_ms();
+    return written;
 }
 
 void service_commit(LtrService *service)
 {
-    commit(service, false);
+    g_autoptr(GError) error = NULL;
+    if (!try_to_commit(service, &error) && service->batch == NULL)
+        server_warn(service->context.server, NULL, "results are kept in memory", "%s",
+                    error->message);
 }
 
-void service_retry_commit(LtrService *service)
+static void on_retry(evutil_socket_t fd, short what, void *data)
 {
-    if (service->commit_failed && service->batch == NULL &&
-        clock_ms() - service->committed_ms > RETRY_MS) {
-        service_restore_state(service);
-        commit(service, true);
-    }
+    try_to_commit(data, NULL);
+}
+
+void service_open_store(LtrService *service)
+{
+    LtrContext *context = &service->context;
+    service->commit_retry = evtimer_new(context->base, on_retry, service);
+    /* One that a guest cannot read is just being made, or is set aside by its owner. */
+    if (service->guest)
+        (void)store_attach(context->store, ".", MDB_RDONLY, NULL);
+    bool writable = !service->guest && commit_attach(context->store, ".", NULL);
+    context->ledger = ledger_new(context->store, &context->disk->world);
+    if (writable)
+        start_over_if_damaged(service);
 }
 
 void service_restore_state(LtrService *service)
@@ -96,12 +96,14 @@ void service_restore_state(LtrService *service)
         EACH (const LtrCrew, crew, service->roster->crews)
             if (crew->host != NULL)
                 g_free(node_cache_folder(context, crew->launch));
-        service->status_written = false;
-        context_wake(context);
+    }
+    if (!has_state_file("status.json") || !has_state_file("run.log")) {
+        g_autoptr(LtrStatus) status = service_status(service, NULL);
+        state_files_make(".", status);
     }
     if (server_is_public(context->server) && !has_state_file("daemon.json"))
         state_files_write_daemon(".", service->socket_path);
-    if (service->batch == NULL && !service->commit_failed &&
-        !digest_is_none(context->store->stamp) && !commit_is_possible(context->store))
-        service_commit(service);
+    if (service->batch == NULL && !evtimer_pending(service->commit_retry, NULL) &&
+        !commit_is_possible(context->store))
+        try_to_commit(service, NULL);
 }

@@ -1,13 +1,11 @@
-/* upkeep.c: what no event announces in a long life: a workspace that has gone, an upgrade of this
- * program, a socket that a cleaner of /tmp took, and what is due for another try. */
+/* upkeep.c: what happens around a service in a long life: its workspace goes, this program is
+ * upgraded, a cleaner of /tmp takes its socket. Nothing here polls. */
 #include "supervisor/service/service.h"
 
 #include "common/paths.h"
 #include "supervisor/watch/watcher.h"
 
 #include <sys/stat.h>
-
-enum { INTERVAL_MS = 1000 };
 
 /* The working directory is the root as it was at the start. */
 static bool is_at_home(const char *root)
@@ -18,7 +16,8 @@ static bool is_at_home(const char *root)
            here.st_ino == there.st_ino;
 }
 
-bool service_check_home(LtrService *service)
+/* False, and the service stops, if its workspace has gone. */
+static bool check_home(LtrService *service)
 {
     const LtrContext *context = &service->context;
     if (is_at_home(context->root))
@@ -49,7 +48,7 @@ static void check_program(LtrService *service)
 bool service_admit_client(void *data)
 {
     LtrService *service = data;
-    if (!service_check_home(service))
+    if (!check_home(service))
         return false;
     check_program(service);
     service_restore_state(service);
@@ -67,9 +66,10 @@ void service_retry_preparations(LtrService *service, bool saves_are_over)
     }
 }
 
-void service_tell_troubles(LtrService *service)
+static void tell_troubles(LtrService *service)
 {
     const LtrContext *context = &service->context;
+    check_program(service);
     if (service->store_was_damaged)
         server_warn(context->server, NULL, "every test runs again",
                     "the store was damaged, and is set aside as .livetest/store/damaged.mdb");
@@ -81,22 +81,14 @@ void service_tell_troubles(LtrService *service)
                          remedy);
 }
 
-static void on_upkeep(evutil_socket_t fd, short what, void *data)
+void service_upkeep(LtrService *service)
 {
-    LtrService *service = data;
-    if (service->stopping || !service_check_home(service))
+    const LtrContext *context = &service->context;
+    if (service->stopping || !check_home(service))
         return;
-    if (service->socket_path != NULL)
-        server_tend(service->context.server);
-    check_program(service);
-    service_retry_commit(service);
+    if (service->socket_path != NULL && server_keep_listening(context->server))
+        watcher_wake_on_removal(context->watcher, service->socket_path);
     service_retry_preparations(service, false);
-    server_flush_log(service->context.server);
-}
-
-struct event *service_start_upkeep(LtrService *service)
-{
-    struct event *timer = event_new(service->context.base, -1, EV_PERSIST, on_upkeep, service);
-    timer_start(timer, INTERVAL_MS);
-    return timer;
+    if (service->batch != NULL && !service->batch->announced)
+        tell_troubles(service);
 }

@@ -11,7 +11,7 @@
 
 #define EVENTS                                                                                     \
     (IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR |       \
-     IN_EXCL_UNLINK)
+     IN_EXCL_UNLINK | IN_MASK_ADD)
 
 /* Files that come or go tend to come in numbers, and each batch would list the tests anew. */
 enum { NAMES_IDLE_MS = 25 };
@@ -243,6 +243,7 @@ static void on_scan_due(evutil_socket_t fd, short what, void *data)
     watcher_scan(watcher);
     if (journal_verify_reach(watcher->context->journal, LTR_REACH_LOOSE))
         extend_burst(watcher);
+    context_wake(watcher->context); /* No event may tell of the root or the socket either. */
     timer_start(watcher->scan_due,
                 MAX((clock_ms() - began_ms) * SCAN_PAUSE_FACTOR, LEAST_SCAN_PAUSE_MS));
 }
@@ -316,6 +317,8 @@ static void take_event(LtrWatcher *watcher, const struct inotify_event *event)
     const LtrTree *tree = watcher->context->tree;
     if ((event->mask & IN_Q_OVERFLOW) != 0) {
         take_overflow(watcher);
+    } else if ((event->mask & IN_MOVE_SELF) != 0) {
+        context_wake(watcher->context);
     } else if ((event->mask & IN_IGNORED) != 0) {
         g_hash_table_remove(watcher->folders, GINT_TO_POINTER(event->wd));
     } else if (folder != NULL && path_is_in_package(folder)) {
@@ -401,6 +404,22 @@ double watcher_burst_start_ms(const LtrWatcher *watcher)
     return watcher->burst_start_ms;
 }
 
+void watcher_wake_on_removal(const LtrWatcher *watcher, const char *file)
+{
+    inotify_add_watch(watcher->fd, file, IN_ATTRIB);
+}
+
+/* A folder that is held open gives no event of its own when it is deleted. */
+static void watch_above(const LtrWatcher *watcher, const char *folder, uint32_t events)
+{
+    g_autofree char *parent = g_path_get_dirname(folder);
+    if (g_str_equal(parent, folder))
+        return;
+    inotify_add_watch(watcher->fd, folder, IN_MOVE_SELF | IN_MASK_ADD);
+    inotify_add_watch(watcher->fd, parent, events | IN_MOVE_SELF | IN_MASK_ADD);
+    watch_above(watcher, parent, 0);
+}
+
 LtrWatcher *watcher_new(LtrContext *context)
 {
     int fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
@@ -422,6 +441,7 @@ LtrWatcher *watcher_new(LtrContext *context)
         begin_scanning(
             watcher, g_strconcat("inotify cannot be had: ", g_strerror(failure), NULL),
             "Run `sudo sysctl fs.inotify.max_user_instances=1024`, then `ltrctl restart`.");
+    watch_above(watcher, context->root, IN_DELETE);
     context->ledger->on_loose = on_loose;
     context->ledger->on_loose_data = watcher;
     tree_refresh(context->tree, ".", &(LtrTreeObserver){on_enter, on_first_sight, watcher});

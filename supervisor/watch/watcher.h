@@ -5,9 +5,11 @@
 
 #include "supervisor/loop/context.h"
 
-/* Scans the workspace. */
+/* Scans the workspace. It wakes the service if the root is moved or deleted. */
 LtrWatcher *watcher_new(LtrContext *context);
 void watcher_free(LtrWatcher *watcher);
+
+void watcher_wake_on_removal(const LtrWatcher *watcher, const char *file);
 
 /* The kernel queues an event before the call that caused it returns. So after this, the journal has
  * every change that was made before, unless it takes scans to find them. */

@@ -1,6 +1,8 @@
 // The service's life, its clients, and what is left without it.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
+import { setTimeout as delay } from 'node:timers/promises';
 import { createProject, runners } from '../support/project.mjs';
 import { createGate, serveGreen, settleAs, shop, until } from './common.mjs';
 
@@ -37,6 +39,21 @@ test('starting twice at once leaves one service', async (t) => {
   const { pid } = JSON.parse(project.read('.livetest/daemon.json'));
   assert.deepEqual(pids, [pid, pid, pid]);
   await settleAs(project, 'passed');
+});
+
+test('an idle supervisor is never woken', async (t) => {
+  const project = await serveGreen(t, { runner, files: shop });
+  const { pid } = await project.status();
+  const switches = () => fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/ctxt_switches.*/g);
+  // It may still be getting ready for a save. Only time can show that nothing happens.
+  await until(
+    async () => {
+      const before = String(switches());
+      await delay(2100);
+      return String(switches()) === before;
+    },
+    () => 'it keeps waking',
+  );
 });
 
 test('with no service, status and results come from the store', async (t) => {

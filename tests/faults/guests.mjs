@@ -35,7 +35,8 @@ export async function testLeaks(scene) {
   const body = `setInterval(() => {}, 1000);
     net.createServer().listen(0, '127.0.0.1');
     for (let i = 0; i < 100; i++) fs.openSync('package.json');
-    globalThis.kept = Buffer.alloc(64 << 20, 1);`;
+    const kept = Buffer.alloc(64 << 20, 1);
+    globalThis.keep = () => kept;`;
   await visit(scene, body, 'passed');
 }
 

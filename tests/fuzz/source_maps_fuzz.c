@@ -27,5 +27,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         LTR_MODULE(.path = "/a.ts", .code = CODE, .map = text, .probe = true, .count_output = true),
         "a.ts", NULL, &shape, &source, NULL));
     g_autoptr(GArray) items = coverage_map_of_source(source, "a.ts", CODE, strlen(CODE), NULL);
+    g_assert(items != NULL);
     return 0;
 }

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(text, data, size);
     g_autoptr(LtrOutline) outline = outline_parse(path, text, size);
     fuzz_check_record(outline);
-    g_autoptr(GPtrArray) imports = imports_parse(path, text, size);
-    g_autoptr(GArray) items = coverage_map_of_file(path, text, size);
+    g_ptr_array_unref(imports_parse(path, text, size));
+    g_array_unref(coverage_map_of_file(path, text, size));
     return 0;
 }

@@ -21,7 +21,7 @@ export function aftermathCounts(config: GlobalConfig, testFiles: number): boolea
 
 /** Call it before the file runs, and its result after. */
 export function watchAftermath(job: Job): () => Promise<wire.Failure | undefined> {
-  const before = countResources(PENDING);
+  const before = countResources(/^Timeout$/); // The one that keeps the worker alive.
   const goesOn = () => !process.exitCode && countResources(PENDING) > before;
   return async () => {
     if (!process.exitCode && !goesOn()) return undefined;
