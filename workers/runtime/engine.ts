@@ -40,7 +40,10 @@ export function optimiseLater(): void {
   setFlagsFromString(flags);
 }
 
-/** A worker would otherwise soon trace the zygote's whole heap, and so copy all of its pages. */
+/**
+ * A worker would otherwise soon trace the zygote's whole heap, and so copy all of its pages. V8 also
+ * starts marking in a process that has been idle, as each fork of an old zygote seems to be.
+ */
 export function collectLater(): void {
-  setFlagsFromString('--heap-growing-percent=300');
+  setFlagsFromString('--heap-growing-percent=300 --no-incremental-marking');
 }

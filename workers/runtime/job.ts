@@ -114,6 +114,8 @@ export class RunningJob implements Job {
     if (!this.#canFork?.()) refuseStem('it leaves a timer, a request, a file or a thread open');
     this.#clock?.check();
     this.#sendInputs();
+    // Each fork would otherwise move the young objects of the start, and copy their pages.
+    native.collectGarbage();
     send({ type: 'branching' });
     unseen(serveForks);
     const request = receiveJob();
