@@ -18,7 +18,7 @@ const KEYSTROKE_MS = 50;
 const { values } = parseArgs({
   options: {
     tests: { type: 'string', default: '20000' },
-    saves: { type: 'string', default: '15' },
+    saves: { type: 'string', default: '11' },
   },
 });
 const fileCount = Math.ceil(Number(values.tests) / TESTS_IN_A_FILE);

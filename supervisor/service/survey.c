@@ -7,28 +7,44 @@
 
 #include <unistd.h>
 
-/* The project in the nearest folder above it. */
-static const LtrProjectStatus *owner_of(const GPtrArray *projects, const char *path)
+/* For a runner whose row in the table names none. */
+static const char *const USUAL_TESTS[] = {"**/*.{test,spec}.{js,jsx,ts,tsx,mjs,cjs,mts,cts}",
+                                          "**/__tests__/**/*.{js,jsx,ts,tsx,mjs,cjs,mts,cts}",
+                                          NULL};
+
+/* A file goes to the nearest project above it; within one folder, to the unit tests. */
+static bool has_better_claim(const LtrLaunch *launch, const LtrLaunch *owner)
 {
-    const LtrProjectStatus *owner = NULL;
-    EACH (const LtrProjectStatus, project, projects)
-        if (path_is_within(project->root, path) &&
-            (owner == NULL || !path_is_within(project->root, owner->root)))
-            owner = project;
-    return owner;
+    if (owner == NULL)
+        return true;
+    if (g_str_equal(launch->root, owner->root))
+        return owner->runner->stands_apart && !launch->runner->stands_apart;
+    return path_is_within(owner->root, launch->root);
 }
 
-static void add_files(LtrSurveyed *surveyed, const LtrTree *tree)
+static void claim_files(const LtrLaunch *launch, const GPtrArray *paths, GHashTable *owners)
 {
-    g_autoptr(GRegex) like_a_test = g_regex_new(
-        "(^|/)(__tests__/.*|[^/]*\\.(test|spec))(?<!\\.d)\\.[cm]?[jt]sx?$", G_REGEX_RAW, 0, NULL);
+    const LtrRunner *runner = launch->runner;
+    const char *const *tests = runner->tests != NULL ? runner->tests : USUAL_TESTS;
+    g_autoptr(LtrGlobs) globs = globs_new(tests, g_strv_length((char **)tests), LTR_GLOB_EXACT);
+    EACH (char, path, paths)
+        if (path_is_within(launch->root, path) && globs_match(globs, path) &&
+            !g_str_has_suffix(path, ".d.ts") && !runner_lists(runner->configs, path_name(path)) &&
+            has_better_claim(launch, g_hash_table_lookup(owners, path)))
+            g_hash_table_insert(owners, path, (void *)launch);
+}
+
+static void add_files(GPtrArray *files, const GPtrArray *launches, const LtrTree *tree)
+{
     g_autoptr(GPtrArray) paths = tree_files(tree, NULL);
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    EACH (const LtrLaunch, launch, launches)
+        if (launch->runner != NULL && !launch->runner->any_command)
+            claim_files(launch, paths, owners);
     EACH (const char, path, paths) {
-        const LtrProjectStatus *owner = g_regex_match(like_a_test, path, 0, NULL)
-                                            ? owner_of(surveyed->status->projects, path)
-                                            : NULL;
+        const LtrLaunch *owner = g_hash_table_lookup(owners, path);
         if (owner != NULL)
-            g_ptr_array_add(surveyed->results->files,
+            g_ptr_array_add(files,
                             wire_copy(LTR_FILE_RESULT(.path = path, .project = owner->name)));
     }
 }
@@ -53,7 +69,7 @@ LtrSurveyed *survey_take(const char *root, const char *config_file, GError **err
                 LTR_PROJECT_STATUS(.name = launch->name, .root = launch->root,
                                    .runner = launch->runner != NULL ? launch->runner->name : NULL,
                                    .state = LTR_PROJECT_STATE_STOPPED)));
-    add_files(surveyed, tree);
+    add_files(surveyed->results->files, launches, tree);
     status->source = LTR_STATUS_SOURCE_STORE;
     status->root = g_strdup(root);
     status->state = LTR_SERVICE_STATE_STOPPED;

@@ -1,15 +1,16 @@
 /* commands.c: what `workspace/executeCommand` does. */
 #include "supervisor/clients/lsp/errand.h"
 
+#include "common/test_id.h"
 #include "supervisor/clients/lsp/consent.h"
 #include "supervisor/clients/lsp/link.h"
 #include "supervisor/clients/lsp/nodes.h"
 #include "supervisor/clients/lsp/publisher.h"
 #include "supervisor/clients/lsp/replay.h"
+#include "supervisor/clients/ltrctl/debug_configuration.h"
 #include "supervisor/clients/ltrctl/focus.h"
 #include "supervisor/clients/ltrctl/git.h"
 
-#include <string.h>
 #include <sys/wait.h>
 
 /* A command, with its one argument, which may be NULL. */
@@ -176,18 +177,26 @@ static bool run_affected_tests(LtrErrand *errand, GError **error)
     return scope->changes != NULL && run_tests(errand, error);
 }
 
-/* The service knows a node that has no id of its own by its line in the saved file. */
-static char *target_of(const LtrEditor *editor, const char *id)
+/* FILE:LINE in the saved file. NULL for what is no node, or has no line. */
+static char *place_of(const LtrEditor *editor, const char *id)
 {
     const LtrTreeNode *node = NULL;
     const LtrTracked *file = nodes_find(editor->model, id, &node);
-    if (node == NULL || strchr(id + strlen(file->path), '~') == NULL)
-        return g_strdup(id);
+    if (node == NULL || node->line == 0)
+        return NULL;
     g_autoptr(LtrRevision) shown = revision_ref(documents_shown(editor->documents, file->path));
     LtrRevision *saved = documents_saved(editor->documents, file->path);
     LtrPosition at = {(int32_t)node->line, 0};
     revision_move(shown, saved, &at);
     return g_strdup_printf("%s:%" G_GINT64_FORMAT, file->path, revision_code_line(saved, at.line));
+}
+
+/* The service knows a node that has no id of its own by its place. */
+static char *target_of(const LtrEditor *editor, const char *id)
+{
+    g_autofree char *path = test_id_path(id);
+    char *place = path == NULL ? place_of(editor, id) : NULL;
+    return place != NULL ? place : g_strdup(id);
 }
 
 static bool flag_of(const Order *order, const char *name)
@@ -235,6 +244,50 @@ static void update_snapshots(const Order *order)
     begin_run(order, &RUN, true);
 }
 
+static void end_debug(LtrEditor *editor, LtrErrand *errand)
+{
+    if (errand->reply == NULL)
+        return;
+    const LtrDebugLaunch *launch = ((const LtrDebugReply *)errand->reply)->launch;
+    errand->answer = debug_configuration(editor->cli->root, launch);
+    EACH (const char, note, launch->notes)
+        publisher_say(editor, LTR_SAY_WARNING, note);
+    if (editor->wishes.debugs)
+        return;
+    g_autofree char *target =
+        g_shell_quote(((const LtrDebug *)errand->message)->scope->targets->pdata[0]);
+    g_autofree char *advice = g_strdup_printf("to debug it, run: ltrctl debug %s", target);
+    publisher_say(editor, LTR_SAY_INFO, advice);
+}
+
+/* The cases of a template are several tests in one place. */
+static bool narrow_to_one(const LtrEditor *editor, GPtrArray *targets)
+{
+    if (targets->len <= 1)
+        return targets->len == 1;
+    g_autofree char *place = place_of(editor, targets->pdata[0]);
+    EACH (const char, target, targets) {
+        g_autofree char *other = place_of(editor, target);
+        if (place == NULL || g_strcmp0(place, other) != 0)
+            return false;
+    }
+    g_ptr_array_set_size(targets, 0);
+    g_ptr_array_add(targets, g_steal_pointer(&place));
+    return true;
+}
+
+static void debug(const Order *order)
+{
+    static const LtrErrandKind DEBUG = {.work = ask_any_supervisor, .finish = end_debug};
+    g_autoptr(GPtrArray) env = cli_environment();
+    g_autoptr(LtrScope) scope = scope_of(order);
+    if (narrow_to_one(order->editor, scope->targets))
+        errand_begin(order->editor, &DEBUG, order->request, LTR_DEBUG(.scope = scope, .env = env));
+    else
+        rpc_fail(&order->editor->rpc, order->request, LTR_RPC_INVALID_PARAMS,
+                 "choose one test, suite or file to debug", NULL);
+}
+
 static void timeline(const Order *order)
 {
     static const LtrErrandKind STORY = {.work = ask_any_supervisor, .finish = replay_open_story};
@@ -262,6 +315,7 @@ static const struct {
     {"livetest.run", run},
     {"livetest.runAffected", run_affected},
     {"livetest.updateSnapshots", update_snapshots},
+    {"livetest.debug", debug},
     {"livetest.timeline", timeline},
 };
 
