@@ -6,7 +6,7 @@ from importlib.util import resolve_name
 from os.path import abspath, join
 from types import ModuleType
 
-from .origins import USER, origin_of
+from .origins import USER, is_conftest_of_pytest, origin_of
 
 # multiprocessing imports one of these for each process, which it starts unseen.
 _PROCESS_STARTERS = {"multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"}
@@ -63,7 +63,7 @@ class Imports:
         module = sys.modules.get(name)
         members = _members_of(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
-        if isinstance(source, str) and origin_of(source) is USER:
+        if isinstance(source, str) and origin_of(source) is USER and not is_conftest_of_pytest(source):
             inputs.add(("file", abspath(source)))
         return members
 

@@ -54,6 +54,11 @@ def requester():
     return STANDARD
 
 
+def is_conftest_of_pytest(source):
+    """One that pytest loads counts for the files below it, whichever of them made pytest do so."""
+    return source.endswith("/conftest.py") and requester() is PYTEST
+
+
 def caller():
     first, modules, in_pytest, in_package_import = None, set(), False, False
     frame = _getframe(1)

@@ -10,7 +10,7 @@ from weakref import WeakSet
 from .files import Files, absolute
 from .graph import SHARED, Graph
 from .imports import Imports
-from .origins import PYTEST, USER, origin_of, requester
+from .origins import PYTEST, USER, is_conftest_of_pytest, origin_of, requester
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1", "0.0.0.0", "::", "", None}
 _busy_threads = set()
@@ -106,8 +106,7 @@ class Tracer:
             return
         if origin_of(source) is not USER:
             self.graph.add(SHARED, {("file", source)})
-        # A conftest.py counts for the files below it, whichever of them made pytest load it.
-        elif basename(source) == "conftest.py" and requester() is PYTEST:
+        elif is_conftest_of_pytest(source):
             self.conftests.add(("file", source))
         else:
             self.graph.add_for_caller({("file", source)})
