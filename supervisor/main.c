@@ -53,8 +53,10 @@ static bool parse_options(int argc, char **argv, Options *options, GError **erro
         else if (!log_set_level(optarg, error))
             return false;
     }
-    return (valid && options->root != NULL && g_path_is_absolute(options->root)) ||
-           error_set(error, LTR_ERROR_USAGE, "this program is started by ltrctl");
+    valid = valid && options->root != NULL && g_path_is_absolute(options->root);
+    if (!valid)
+        error_set(error, LTR_ERROR_USAGE, "this program is started by ltrctl");
+    return valid;
 }
 
 /* False without an error when another supervisor has the workspace. */
