@@ -1,6 +1,7 @@
 #include "supervisor/batch/batch.h"
 
 #include "common/error.h"
+#include "common/store/touched.h"
 #include "common/store/view.h"
 #include "supervisor/batch/ahead.h"
 #include "supervisor/batch/rebase.h"
@@ -406,8 +407,7 @@ bool batch_take_in_rest(LtrRound *batch)
 static bool is_matched(const LtrRound *batch, const char *path)
 {
     const LtrLedger *ledger = batch->context->ledger;
-    const LtrFact *fact = ledger_find_fact(ledger, LTR_INPUT_KIND_FILE, path);
-    if ((fact != NULL && fact->recorded) || tree_kind(batch->context->tree, path) != LTR_ENTRY_FILE)
+    if (touched_is_input(ledger, path) || tree_kind(batch->context->tree, path) != LTR_ENTRY_FILE)
         return true;
     EACH (const LtrTestFile, file, ledger->files)
         if (g_str_equal(file->path, path))

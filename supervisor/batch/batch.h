@@ -23,7 +23,7 @@ typedef struct {
     int runs;
     int cancellations;
     int64_t started_tick;
-    bool needs_fresh_start; /* To confirm the failure of an aged job. */
+    bool needs_fresh_start; /* To confirm the failure of an aged job, or after a lost joint run. */
     bool ended_worker;      /* In a sequence, so the files after it get a new one. */
     bool follows_gap;       /* In its sequence, a `manual` file before it is left out. */
     bool failed_alone;      /* Its provisional run did. */

@@ -228,6 +228,7 @@ static bool is_reached(const Editor *editor, LtrTestFile *file)
     const LtrCrew *crew = roster_crew(roster, file->project);
     const LtrResult *result = fresh_verdict(ledger, file)->result;
     if (crew == NULL || crew->stopped || result == NULL || result->effects != 0 ||
+        (crew->launch->runner != NULL && crew->launch->runner->is_foreign) ||
         config_is_manual(roster->context->config, file->path))
         return false;
     EACH_VALUE (const LtrDraft, draft, editor->texts)

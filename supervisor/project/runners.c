@@ -39,6 +39,7 @@ const LtrRunner ltr_runners[] = {
         .errands = LIST("list", "init", "merge-reports", "--version"),
         .script = "rstest",
         .configs = LIST(WITH_EXTENSIONS("rstest.config")),
+        .is_foreign = true,
         .is_opaque = true,
     },
     {
@@ -50,6 +51,7 @@ const LtrRunner ltr_runners[] = {
         .script = "bun test",
         .hints = LIST("bunfig.toml", "bun.lock", "bun.lockb"),
         .tests = LIST("**/*{.,_}{test,spec}.{js,jsx,ts,tsx,mjs,cjs,mts,cts}"),
+        .is_foreign = true,
         .is_opaque = true,
     },
     {
@@ -63,6 +65,7 @@ const LtrRunner ltr_runners[] = {
         .homes = LIST("deno.json", "deno.jsonc"),
         .tests = LIST("**/{*_,*.,}test.{js,jsx,ts,tsx,mjs,mts}",
                       "**/__tests__/**/*.{js,jsx,ts,tsx,mjs,mts}"),
+        .is_foreign = true,
         .is_opaque = true,
     },
     {
@@ -77,6 +80,7 @@ const LtrRunner ltr_runners[] = {
         .configs = LIST(WITH_EXTENSIONS("playwright.config")),
         .tests = LIST("**/*.{spec,test}.{js,jsx,ts,tsx,mjs,cjs,mts,cts}", "playwright.config.*"),
         .stands_apart = true,
+        .is_foreign = true,
         .is_opaque = true,
         .on_request = true,
     },
@@ -91,12 +95,14 @@ const LtrRunner ltr_runners[] = {
                       "setup.cfg", "setup.py", "Pipfile", "requirements.txt"),
         .hints = LIST("conftest.py"),
         .tests = LIST("**/test_*.py", "**/*_test.py"),
+        .is_foreign = true,
         .stands_apart = true,
     },
     {
         .name = "command",
         .adapter = "command.cjs",
         .stands_apart = true,
+        .is_foreign = true,
         .is_opaque = true,
         .any_command = true,
     },

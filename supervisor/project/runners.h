@@ -24,6 +24,7 @@ typedef struct {
     /* It tests other things than a package's unit tests, so it has a project beside theirs, and is
      * found by its files whatever the test script says. */
     bool stands_apart;
+    bool is_foreign;  /* Its tests run outside our Node, so they see no draft and take no probes. */
     bool is_opaque;   /* Its reads are not traced. */
     bool on_request;  /* Its tests run only when they are asked for. */
     bool any_command; /* A config entry's command is its program, and is not followed. */

@@ -15,7 +15,9 @@ static void put(Workspace *workspace, const char *path, const char *text)
 {
     g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
     scratch_write(workspace->root, path, json);
-    if (g_str_has_suffix(path, "package.json") && !path_is_in_package(path) &&
+    g_autofree char *lines = detect_globs();
+    g_autoptr(LtrGlobs) globs = globs_of_lines(lines);
+    if (globs_match(globs, path) && !path_is_in_package(path) &&
         !g_ptr_array_find_with_equal_func(workspace->manifests, path, g_str_equal, NULL))
         g_ptr_array_insert(workspace->manifests, 0, (char *)path);
 }
@@ -186,6 +188,57 @@ static void config_sets_node_and_has_the_last_word_on_variables(void **state)
     assert_string_equal(g_environ_getenv(env, "TZ"), "B");
 }
 
+static void runners_that_stand_apart_leave_the_unit_tests_alone(void **state)
+{
+    put(*state, "package.json", "{'name': 'web', 'scripts': {'test': 'jest'}}");
+    put(*state, "playwright.config.ts", "");
+    put(*state, "scripts/test_by_hand.py", "");
+    put(*state, "deno.json", "{}");
+    check(*state, "web@.=jest");
+    put(*state, "node_modules/@playwright/test/package.json", "{}");
+    put(*state, "api/pyproject.toml", "");
+    check(*state, "web@.=jest web:playwright@.=playwright");
+    put(*state, "api/tests/test_a.py", "");
+    put(*state, LTR_CONFIG_NAME, "{'runners': {'go': {'adapter': 'command', 'command': 'go'}}}");
+    check(*state, "web@.=jest web:playwright@.=playwright go@.=command api@api=pytest");
+}
+
+static void python_folder_below_a_project_needs_a_config_of_its_own(void **state)
+{
+    put(*state, "tests/test_a.py", "");
+    put(*state, ".tox/copy/pytest.ini", "");
+    put(*state, "plugin/pyproject.toml", "[project]\ndependencies = ['pytest']");
+    put(*state, "plugin/test_b.py", "");
+    check(*state, "root@.=pytest");
+    put(*state, "plugin/pyproject.toml", "\xef\xbb\xbf[tool.pytest.ini_options]\r\n");
+    check(*state, "root@.=pytest plugin@plugin=pytest");
+}
+
+static void bun_and_deno_need_no_script(void **state)
+{
+    put(*state, "a/package.json", "{}");
+    put(*state, "a/bun.lock", "");
+    put(*state, "b/deno.jsonc", "{'tasks': {'test': 'deno lint && deno test -A'}}");
+    put(*state, "c/package.json", "{'devDependencies': {'vitest': '4'}}");
+    put(*state, "c/bun.lock", "");
+    put(*state, "d/package.json", "{'scripts': {'test': 'uv run pytest -q'}}");
+    check(*state, "a@a=bun b@b=deno c@c=vitest d@d=pytest");
+    const LtrLaunch *deno = ((Workspace *)*state)->launches->pdata[1];
+    assert_string_equal(deno->args->pdata[0], "-A");
+}
+
+static void adapter_names_the_project_that_was_found(void **state)
+{
+    put(*state, "package.json", "{'scripts': {'test': 'vitest --globals'}}");
+    put(*state, "py/pytest.ini", "");
+    put(*state, LTR_CONFIG_NAME,
+        "{'runners': {'js': {'adapter': 'vitest', 'match': ['src/**']},"
+        " 'python': {'adapter': 'pytest', 'args': ['-q']}}}");
+    assert_string_equal(check(*state, "js@.=vitest python@py=pytest")->args->pdata[0], "--globals");
+    put(*state, LTR_CONFIG_NAME, "{'runners': {'x': {'adapter': 'nose', 'cwd': 'py'}}}");
+    check(*state, "root@.=vitest py@py=pytest x@py=error");
+}
+
 static void check_node(Workspace *workspace, const char *wanted, const char *expected)
 {
     put(workspace, ".nvmrc", wanted);
@@ -239,6 +292,10 @@ int main(void)
         IN_WORKSPACE(error_names_the_key_that_mends_it),
         IN_WORKSPACE(config_replaces_what_its_folder_had),
         IN_WORKSPACE(config_sets_node_and_has_the_last_word_on_variables),
+        IN_WORKSPACE(runners_that_stand_apart_leave_the_unit_tests_alone),
+        IN_WORKSPACE(python_folder_below_a_project_needs_a_config_of_its_own),
+        IN_WORKSPACE(bun_and_deno_need_no_script),
+        IN_WORKSPACE(adapter_names_the_project_that_was_found),
         IN_WORKSPACE(version_file_picks_the_newest_installed_node_that_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
