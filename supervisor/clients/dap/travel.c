@@ -132,10 +132,15 @@ json_object *travel_seek(LtrAdapter *adapter, json_object *arguments, GError **e
 {
     int count = (int)recording_step_count(adapter->recording);
     int step = adapter_number(arguments, "step", 0);
-    if (step >= 1 && step <= count)
-        stop_at(adapter, (LtrDapStop){.step = step - 1});
-    else
+    if (step < 1 || step > count) {
         error_set(error, LTR_ERROR_USAGE, "`step` must be a whole number from 1 to %d", count);
+        return NULL;
+    }
+    /* The client cannot know that this request ends its last stop. */
+    adapter_defer_event(adapter, "continued",
+                        RPC_OBJECT({"threadId", json_object_new_int(LTR_DAP_THREAD)},
+                                   {"allThreadsContinued", json_object_new_boolean(true)}));
+    stop_at(adapter, (LtrDapStop){.step = step - 1});
     return NULL;
 }
 
@@ -162,7 +167,8 @@ json_object *travel_exception_info(LtrAdapter *adapter, json_object *arguments, 
     g_autoptr(GArray) values = recording_line_values(adapter->recording, adapter->at);
     g_autofree char *description = NULL;
     if (failed)
-        description = g_strjoin("\n\n", failure->message, failure->diff, NULL);
+        description =
+            g_strjoin("\n\n- Expected, + Received\n", failure->message, failure->diff, NULL);
     else if (values->len > 0)
         description = recording_value_text(
             adapter->recording, g_array_index(values, LtrVariable, values->len - 1).value,

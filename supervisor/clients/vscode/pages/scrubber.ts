@@ -1,6 +1,7 @@
 // The scrubber: buttons, a track that shows how deep the calls go, and the output by step.
 import type { ReplayPosition, ReplayPrint, ReplayTimeline } from '#schema';
 import type { FromScrubber, ToScrubber } from '../timeline/scrubber';
+import { keepFocus } from './lib/focus';
 import { button, connect, element } from './lib/page';
 
 const PLAY_MS = 350;
@@ -81,6 +82,7 @@ function seek(step: number): void {
   slider.valueAsNumber = Math.min(step, timeline?.steps ?? 1);
   if (asked !== undefined) return;
   asked = slider.valueAsNumber;
+  keepFocus();
   send({ type: 'seek', step: asked });
 }
 

@@ -14,6 +14,10 @@ export interface ToScrubber {
 
 export type FromScrubber = { type: 'ready' } | { type: 'seek'; step: number } | { type: 'exit' };
 
+function reveal(view: string) {
+  return vscode.commands.executeCommand(`${view}.focus`, { preserveFocus: true });
+}
+
 export class Scrubber {
   #view?: vscode.WebviewView;
   #session?: vscode.DebugSession;
@@ -35,10 +39,13 @@ export class Scrubber {
 
   /** Takes the active session, if that is a replay. */
   follow(session: vscode.DebugSession | undefined): void {
+    const leaves = !session && this.#view?.visible;
     this.#session = session;
     void showingErrors(async () => {
-      await vscode.commands.executeCommand('setContext', 'livetest.replaying', Boolean(session));
-      if (session) await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus: true });
+      // Left to itself, VS Code would fill the panel with a new terminal.
+      if (leaves) await reveal('livetest.resultsPanel');
+      await vscode.commands.executeCommand('setContext', 'livetest.replaying', !!this.#session);
+      if (session) await reveal(VIEW);
       await this.#draw();
     })();
   }
