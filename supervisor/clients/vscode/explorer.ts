@@ -2,15 +2,16 @@
 import { posix } from 'node:path';
 import * as vscode from 'vscode';
 import type { TreeChange, TreeFile, TreeNode } from '#schema';
+import type { Feed } from './feed';
 import type { Root } from './root';
-import type { Runs, Shown } from './runs';
+import type { Shown } from './runs';
 import { asLabel } from './text';
 import type { Part, Target, Workspace } from './workspace';
 
 export class Explorer {
   readonly #controller: vscode.TestController;
   readonly #workspace: Workspace;
-  readonly #runs: Runs;
+  readonly #feed: Feed;
   readonly #files = new WeakMap<Root, Map<string, vscode.TestItem>>();
   /** A group has none: it stands for its files. */
   readonly #targets = new WeakMap<vscode.TestItem, Target>();
@@ -19,11 +20,11 @@ export class Explorer {
     context: vscode.ExtensionContext,
     controller: vscode.TestController,
     workspace: Workspace,
-    runs: Runs,
+    feed: Feed,
   ) {
     this.#controller = controller;
     this.#workspace = workspace;
-    this.#runs = runs;
+    this.#feed = feed;
     context.subscriptions.push(
       workspace.onDidChangeTree(({ root, ...change }) => this.#apply(root, change)),
       workspace.onDidChangeState(() => this.#describeProjects()),
@@ -62,14 +63,12 @@ export class Explorer {
       this.#remove(items.get(path));
       items.delete(path);
     }
-    const shownFiles = files.map((file) => {
+    const fedFiles = files.map((file) => {
       const item = this.#fileItem(root, file, items.get(file.path));
       items.set(file.path, item);
-      const shown: Shown[] = [{ item, node: file }];
-      this.#fill(root, item, file.children, shown);
-      return { root, file, item, shown };
+      return { root, file, item, fill: () => this.#fill(root, item, file.children) };
     });
-    this.#runs.show(shownFiles);
+    this.#feed.take(fedFiles);
   }
 
   #fileItem(root: Root, file: TreeFile, before: vscode.TestItem | undefined): vscode.TestItem {
@@ -88,25 +87,25 @@ export class Explorer {
     if (item !== before) this.#remove(before);
     this.#targets.set(item, { root, ids: [file.path] });
     item.sortText = file.path;
+    item.canResolveChildren = file.children.length > 0;
     item.busy = file.state === 'running';
     const folder = file.path.slice(0, -name.length - 1);
     item.description = asLabel([file.draft && 'unsaved', folder].filter(Boolean).join(' · '));
     return item;
   }
 
-  #fill(root: Root, parent: vscode.TestItem, nodes: TreeNode[], shown: Shown[]): void {
+  #fill(root: Root, parent: vscode.TestItem, nodes: TreeNode[]): Shown[] {
     const kept = new Set(nodes.map(({ id }) => id));
     for (const item of childrenOf(parent.children)) {
       if (kept.has(item.id)) continue;
-      this.#runs.forget(item);
+      this.#feed.forget(item);
       parent.children.delete(item.id);
     }
-    for (const node of nodes) {
+    return nodes.flatMap((node) => {
       const item = this.#child(parent.children, node.id, node.title, parent.uri, rangeOf(node));
       this.#targets.set(item, { root, ids: [node.id] });
-      shown.push({ item, node });
-      this.#fill(root, item, node.children ?? [], shown);
-    }
+      return [{ item, node }, ...this.#fill(root, item, node.children ?? [])];
+    });
   }
 
   #child(
@@ -128,7 +127,7 @@ export class Explorer {
   #remove(item: vscode.TestItem | undefined): void {
     if (!item) return;
     const { parent } = item;
-    this.#runs.forget(item);
+    this.#feed.forget(item);
     (parent?.children ?? this.#controller.items).delete(item.id);
     if (parent?.children.size === 0) this.#remove(parent);
   }

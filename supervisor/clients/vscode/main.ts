@@ -4,6 +4,7 @@ import { registerCommands } from './commands';
 import { CoverageView } from './coverage';
 import { registerDecorations } from './decorations';
 import { Explorer } from './explorer';
+import { Feed } from './feed';
 import { Logs } from './logs';
 import { platformProblem } from './platform';
 import { registerProfiles } from './profiles';
@@ -24,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const controller = vscode.tests.createTestController('livetest', 'Live Test Runner');
   const coverage = new CoverageView(context, workspace);
   const runs = new Runs(context, controller, workspace, coverage);
-  const explorer = new Explorer(context, controller, workspace, runs);
+  const explorer = new Explorer(context, controller, workspace, new Feed(controller, runs));
   const results = new ResultsPanel(context, workspace);
   context.subscriptions.push(controller);
 

@@ -1,8 +1,6 @@
 // Turns the tree's states into VS Code's test runs, which draw the icons and the inline failures.
-// VS Code knows states only as the outcomes of runs, and that has three consequences. It shows the
-// failures of the newest run alone, so each run repeats those that stand. Within a run a verdict
-// is final, so one that changes begins another. And it forgets old runs, so their verdicts are
-// repeated in time.
+// VS Code knows a state only as the outcome of a run. It shows the failures of the newest run alone,
+// so each run repeats those that stand. Within a run a verdict is final, so a change begins another.
 import * as vscode from 'vscode';
 import type { Frame, TreeFailure, TreeFile, TreeNode, TreeState } from '#schema';
 import type { CoverageView } from './coverage';
@@ -10,50 +8,43 @@ import { isRed } from './nodes';
 import type { Root } from './root';
 import type { Workspace } from './workspace';
 
-/** VS Code keeps 128. */
-const RUNS_KEPT = 100;
-/** Each verdict is a message to the window, so many at once would hold up typing. */
-const ITEMS_A_TURN = 200;
-const TURN_MS = 25;
+/** A run ends when nothing runs, and nothing has been told for this long. */
+const LULL_MS = 60;
 
 export interface Shown {
   item: vscode.TestItem;
   node: TreeFile | TreeNode;
 }
 
-export interface ShownFile {
+export interface Verdict extends Shown {
   root: Root;
-  file: TreeFile;
-  item: vscode.TestItem;
-  /** The file itself, and all that it holds. */
-  shown: Shown[];
-}
-
-interface Verdict extends Shown {
-  root: Root;
+  /** Tell it even if it is no news. */
+  again: boolean;
+  /** It is a file's, and stands for those of its tests. */
+  whole?: boolean;
+  /** The one that has it. */
   run?: vscode.TestRun;
 }
 
 export class Runs {
   /** The profile of the runs that saves begin. It is also the one that loads coverage. */
   profile?: vscode.TestRunProfile;
+  /** Counts the runs. */
+  number = 0;
   readonly #controller: vscode.TestController;
   readonly #workspace: Workspace;
   readonly #coverage: CoverageView;
-  /** With the number of the oldest run that may have a verdict of the file. */
-  readonly #files = new Map<vscode.TestItem, ShownFile & { run: number }>();
-  readonly #waiting = new Map<vscode.TestItem, ShownFile>();
   readonly #told = new WeakMap<vscode.TestItem, Verdict>();
-  /** Stale files. VS Code shows their verdicts dimmed until they are told again. */
-  readonly #dimmed = new WeakSet<vscode.TestItem>();
   /** Those that are red or running. */
   readonly #standing = new Map<vscode.TestItem, Verdict>();
+  readonly #begun = new vscode.EventEmitter<void>();
+  readonly #lull = setTimeout(() => this.#endIfIdle(), LULL_MS);
   #run?: vscode.TestRun;
-  #number = 0;
   /** The newest run shows what no longer holds. */
   #outdated = false;
   #holds = 0;
-  #timer?: NodeJS.Timeout;
+
+  readonly onDidBegin = this.#begun.event;
 
   constructor(
     context: vscode.ExtensionContext,
@@ -65,32 +56,29 @@ export class Runs {
     this.#workspace = workspace;
     this.#coverage = coverage;
     context.subscriptions.push(
-      workspace.onDidChangeState(() => this.#schedule()),
+      workspace.onDidChangeState(() => this.#lull.refresh()),
       coverage.onDidChange(() => {
         this.#current();
-        this.#schedule();
+        this.#lull.refresh();
       }),
     );
   }
 
-  /** Red files and those on the screen are told at once, and the rest in turns. */
-  show(shownFiles: ShownFile[]): void {
-    const visible = new Set(
-      vscode.window.visibleTextEditors.map(({ document }) => document.uri.path),
-    );
-    for (const shownFile of shownFiles) this.#waiting.set(shownFile.item, shownFile);
-    this.#tell(
-      shownFiles.filter(({ file, item }) => isRed(file.state) || visible.has(item.uri?.path ?? '')),
-    );
-    this.#schedule();
+  tell(verdicts: Verdict[]): void {
+    const news = verdicts.filter((verdict) => this.#isNews(verdict));
+    if (this.#outdated) {
+      this.#end();
+      this.#current();
+    }
+    for (const verdict of news) this.#report(verdict);
+    this.#lull.refresh();
   }
 
-  /** Call it before an item leaves the tree, and `show` afterwards. */
-  forget(item: vscode.TestItem): void {
-    this.#files.delete(item);
-    this.#waiting.delete(item);
-    this.#withdraw(item);
-    item.children.forEach((child) => this.forget(child));
+  /** Takes a failure or a spinner away, at the next `tell`. */
+  withdraw(item: vscode.TestItem): void {
+    if (!this.#standing.delete(item)) return;
+    this.#told.delete(item);
+    this.#outdated = true;
   }
 
   /** The run that the user asked for is the current one, and lasts as long as the work. */
@@ -99,79 +87,43 @@ export class Runs {
     this.#holds++;
     try {
       await work(this.#begin(request));
+      request.include?.forEach((item) => this.#confirm(item));
     } finally {
       this.#holds--;
-      this.#schedule();
+      this.#lull.refresh();
     }
   }
 
-  #schedule(): void {
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      this.#turn();
-    }, TURN_MS);
+  /** A test that ran to the very same verdict is no news, yet belongs in the run. */
+  #confirm(item: vscode.TestItem): void {
+    const verdict = this.#told.get(item);
+    if (verdict && verdict.run !== this.#run) this.#report(verdict);
+    item.children.forEach((child) => this.#confirm(child));
   }
 
-  #turn(): void {
-    const some: ShownFile[] = [];
-    let items = 0;
-    for (const shownFile of this.#waiting.values()) {
-      if (items >= ITEMS_A_TURN) break;
-      some.push(shownFile);
-      items += shownFile.shown.length;
-    }
-    this.#tell(some);
-    if (this.#waiting.size > 0) return this.#schedule();
-    const busy =
-      this.#holds > 0 ||
-      this.#coverage.fetching ||
-      this.#workspace.roots.some(({ state }) => state?.planned) ||
-      [...this.#standing.values()].some(({ node }) => node.state === 'running');
-    if (!busy) this.#end();
-  }
-
-  #tell(shownFiles: ShownFile[]): void {
-    const news = shownFiles.flatMap((shownFile) => this.#newsOf(shownFile));
-    if (this.#outdated) this.#end();
-    if (this.#outdated || news.length > 0) this.#current();
-    for (const verdict of news) this.#report(verdict);
-    const stale = shownFiles.filter(({ file }) => file.stale && file.state !== 'running');
-    for (const { item } of stale) this.#dimmed.add(item);
-    if (stale.length > 0) this.#controller.invalidateTestResults(stale.map(({ item }) => item));
-  }
-
-  #newsOf(shownFile: ShownFile): Verdict[] {
-    const { root, file, item, shown } = shownFile;
-    const since = this.#files.get(item)?.run ?? -Infinity;
-    const revived = this.#dimmed.delete(item) && !file.stale;
-    const repeat = revived || this.#number - since >= RUNS_KEPT;
-    this.#waiting.delete(item);
-    this.#files.set(item, { ...shownFile, run: repeat ? this.#number : since });
-    return shown.filter((one) => this.#isNews(one, repeat)).map((one) => ({ ...one, root }));
+  /** VS Code derives a file's or a suite's state from its tests, unless it has failed itself. */
+  #hasOwnState({ item, node, whole }: Verdict): boolean {
+    const isTest = 'kind' in node && node.kind === 'test';
+    return whole || isTest || !!node.failures?.length || this.#standing.has(item);
   }
 
   /** Also notes whether only another run can show it. */
-  #isNews({ item, node }: Shown, repeat: boolean): boolean {
+  #isNews(verdict: Verdict): boolean {
+    const { item, node, again } = verdict;
     const before = this.#told.get(item);
-    if (!hasOwnState(node, before)) {
-      if (before?.node.state === 'running' || node.state !== 'queued') this.#withdraw(item);
+    const ran = before?.node.state === 'running';
+    if (node.state === 'unknown' || (node.state === 'queued' && ran)) this.withdraw(item);
+    if (node.state === 'unknown' || node.state === 'queued' || !this.#hasOwnState(verdict))
       return false;
-    }
     const inThisRun = this.#run !== undefined && before?.run === this.#run;
     const same = before !== undefined && sameOutcome(before.node, node);
-    if (same && !repeat && (inThisRun || before.node.durationMs === node.durationMs)) {
+    if (same && !again && (inThisRun || before.node.durationMs === node.durationMs)) {
       before.node = node;
       return false;
     }
     this.#standing.delete(item);
-    this.#outdated ||= inThisRun && before?.node.state !== 'running';
+    this.#outdated ||= inThisRun && !ran;
     return true;
-  }
-
-  #withdraw(item: vscode.TestItem): void {
-    if (!this.#standing.delete(item)) return;
-    this.#told.delete(item);
-    this.#outdated = true;
   }
 
   #report(verdict: Verdict): void {
@@ -184,9 +136,8 @@ export class Runs {
 
   #current(): vscode.TestRun {
     if (this.#run) return this.#run;
-    const run = this.#begin(
-      new vscode.TestRunRequest(undefined, undefined, this.profile, true, true),
-    );
+    const request = new vscode.TestRunRequest(undefined, undefined, this.profile, true, true);
+    const run = this.#begin(request);
     run.token.onCancellationRequested(() => vscode.commands.executeCommand('livetest.pause'));
     return run;
   }
@@ -194,14 +145,20 @@ export class Runs {
   #begin(request: vscode.TestRunRequest): vscode.TestRun {
     const run = this.#controller.createTestRun(request, undefined, false);
     this.#run = run;
-    this.#number++;
     this.#outdated = false;
+    this.number++;
     for (const verdict of this.#standing.values()) this.#report(verdict);
-    for (const [item, shownFile] of this.#files) {
-      if (this.#number - shownFile.run >= RUNS_KEPT && !this.#waiting.has(item))
-        this.#waiting.set(item, shownFile);
-    }
+    this.#begun.fire();
     return run;
+  }
+
+  #endIfIdle(): void {
+    const busy =
+      this.#holds > 0 ||
+      this.#coverage.fetching ||
+      this.#workspace.roots.some(({ state }) => state?.planned) ||
+      [...this.#standing.values()].some(({ node }) => node.state === 'running');
+    if (!busy) this.#end();
   }
 
   #end(): void {
@@ -210,13 +167,6 @@ export class Runs {
     this.#run.end();
     this.#run = undefined;
   }
-}
-
-/** VS Code derives a file's or suite's state from its tests, unless it has failed itself. */
-function hasOwnState(node: Shown['node'], before: Verdict | undefined): boolean {
-  if (node.state === 'unknown' || node.state === 'queued') return false;
-  const isTest = 'kind' in node && node.kind === 'test';
-  return isTest || !!node.failures?.length || (!!before && node.state !== 'running');
 }
 
 function sameOutcome(a: Shown['node'], b: Shown['node']): boolean {
@@ -248,6 +198,7 @@ function toMessage(root: Root, failure: TreeFailure): vscode.TestMessage {
     expected !== undefined && actual !== undefined
       ? vscode.TestMessage.diff(message, expected, actual)
       : new vscode.TestMessage(diff ? `${message}\n\n${diff}` : message);
+  made.contextValue = 'livetest';
   if (at) made.location = new vscode.Location(root.uri(at.path), positionOf(at));
   made.stackTrace = frames.map(
     (frame) =>

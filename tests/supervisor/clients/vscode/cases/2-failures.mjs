@@ -64,6 +64,7 @@ export default async (t, { code, project }) => {
       ran.map(({ titles }) => titles),
       [['cart', 'counts']],
     );
+    await code.page.locator('.result-summary').getByText(/^(1|3)\/\1$/).waitFor();
     await watch.stop();
   });
 
