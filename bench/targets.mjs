@@ -7,6 +7,7 @@
 export const TARGETS = {
   firstSave: [{ ratio: 5 }],
   laterSave: [{ ratio: 10 }, { ratio: 20 }],
+  nodeTestSave: [{ ratio: 3 }],
   greenAgain: [{ ratio: 3 }],
   ownTime: [{ under: 20 }],
   comment: [{ under: 50 }],

@@ -5,26 +5,30 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import { createProject, jest29, runners } from '../support/project.mjs';
+import { nodeDialects, sharedDialect } from './property/dialects.mjs';
 import { Dice, edit, newWorld, writeWorld } from './property/edits.mjs';
-import { expectedOutcomes, filesOf, storedOutcomes } from './property/model.mjs';
+import { expectedOutcomes, storedOutcomes } from './property/model.mjs';
 
 const { LTR_SEED = '1', LTR_RUNNER, LTR_RUNG } = process.env;
 const EDITS = Number(process.env.LTR_EDITS ?? 40);
 const PLAIN_EVERY = Number(process.env.LTR_PLAIN_EVERY ?? 20);
 
+const dialects = [...runners.map(sharedDialect), ...nodeDialects];
 const chosen = LTR_RUNNER
-  ? [jest29, ...runners].filter((runner) => runner.toolbox.startsWith(LTR_RUNNER)).slice(-1)
-  : runners;
+  ? [sharedDialect(jest29), ...dialects].filter(({ name }) => name.startsWith(LTR_RUNNER)).slice(-1)
+  : dialects;
 assert.notEqual(chosen.length, 0, `LTR_RUNNER=${LTR_RUNNER} is no runner for this Node`);
 
 class Play {
   log = [];
   #project;
+  #dialect;
   #dice;
   #history;
   #follower;
 
-  constructor(project, dice, world) {
+  constructor(project, dialect, dice, world) {
+    this.#dialect = dialect;
     this.#project = project;
     this.#dice = dice;
     this.#history = [world];
@@ -54,7 +58,7 @@ class Play {
   async checkModel() {
     await this.#project.settle();
     const stored = storedOutcomes(await this.#project.results());
-    assert.deepEqual(stored, expectedOutcomes(this.#history.at(-1)));
+    assert.deepEqual(stored, expectedOutcomes(this.#history.at(-1), this.#dialect.pathOf));
   }
 
   async #saveDuringRun() {
@@ -92,16 +96,17 @@ class Play {
     const before = this.#history.at(-1);
     this.#history.push(world);
     this.log.push(`${this.edits}. ${description}${manner}`);
-    return writeWorld(this.#project, this.#dice, before, world);
+    return writeWorld(this.#project, this.#dice, before, world, undefined, this.#dialect.filesOf);
   }
 }
 
-for (const runner of chosen) {
+for (const dialect of chosen) {
+  const { runner, filesOf } = dialect;
   test(`${runner.title}: ${EDITS} random edits from the seed ${LTR_SEED}`, async (t) => {
     const dice = new Dice(`${LTR_SEED} ${runner.name}`);
     const world = newWorld(dice);
     const project = await createProject(t, { runner, files: filesOf(world), env: { LTR_RUNG } });
-    const play = new Play(project, dice, world);
+    const play = new Play(project, dialect, dice, world);
     try {
       await play.start();
       await play.checkModel();
@@ -114,7 +119,7 @@ for (const runner of chosen) {
         assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
       }
     } catch (error) {
-      const again = `LTR_SEED=${LTR_SEED} LTR_RUNNER=${runner.toolbox} LTR_EDITS=${play.edits}`;
+      const again = `LTR_SEED=${LTR_SEED} LTR_RUNNER=${dialect.name} LTR_EDITS=${play.edits}`;
       t.diagnostic(
         [`To repeat it and keep the folder: ${again} LTR_KEEP=1`, ...play.log].join('\n'),
       );

@@ -220,8 +220,8 @@ export function edit(history, dice) {
 }
 
 /** Writes what differs, and says whether any file did. `overwrite` may replace each that exists. */
-export function writeWorld(project, dice, present, next, overwrite) {
-  const [before, after] = [filesOf(present), filesOf(next)];
+export function writeWorld(project, dice, present, next, overwrite, textsOf = filesOf) {
+  const [before, after] = [textsOf(present), textsOf(next)];
   const paths = Object.keys({ ...before, ...after }).filter((path) => before[path] !== after[path]);
   for (const path of paths) {
     const inPlace = path in before && (overwrite || dice.below(2) === 0);

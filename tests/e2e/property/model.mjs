@@ -109,10 +109,12 @@ function outcomeOfFile(world, calls) {
   return { status: passed ? 'passed' : 'failed', fresh: true, tests };
 }
 
-/** What each test file must give, by its path. */
-export function expectedOutcomes(world) {
+/** What each test file must give, by the path that it is written to. */
+export function expectedOutcomes(world, pathOf = (path) => path) {
   const files = Object.entries(world.tests);
-  return Object.fromEntries(files.map(([path, calls]) => [path, outcomeOfFile(world, calls)]));
+  return Object.fromEntries(
+    files.map(([path, calls]) => [pathOf(path), outcomeOfFile(world, calls)]),
+  );
 }
 
 /** The same, from the `files` of `ltrctl results --json`. */
