@@ -138,16 +138,6 @@ static Step step_when_stale(LtrRound *batch, LtrTask *task, const LtrVerdict *ve
     return STEP_NONE;
 }
 
-static Step step_when_taping(LtrRound *batch, LtrTask *task)
-{
-    task->left_stale = task->runs == 0 && !taping_wants(batch, task);
-    if (task->left_stale || task->runs > 0 || task->cancellations >= MOST_CANCELLATIONS)
-        return STEP_NONE;
-    if (task->plan.file == NULL)
-        task->plan = plan_file(batch->context->ledger, task->file, "it is recorded");
-    return STEP_RUN;
-}
-
 static Step step_when_held(const LtrRound *batch, LtrTask *task)
 {
     task->left_stale = batch->request == NULL;
@@ -157,6 +147,18 @@ static Step step_when_held(const LtrRound *batch, LtrTask *task)
                     task->file->path);
     task->awaits_debugger = true;
     return task->left_stale ? STEP_NONE : STEP_WAIT;
+}
+
+static Step step_when_taping(LtrRound *batch, LtrTask *task)
+{
+    task->left_stale = task->runs == 0 && !taping_wants(batch, task);
+    if (task->left_stale || task->runs > 0 || task->cancellations >= MOST_CANCELLATIONS)
+        return STEP_NONE;
+    if (context_is_held(batch->context, task->file->path))
+        return step_when_held(batch, task);
+    if (task->plan.file == NULL)
+        task->plan = plan_file(batch->context->ledger, task->file, "it is recorded");
+    return STEP_RUN;
 }
 
 static Step next_step(LtrRound *batch, LtrTask *task)

@@ -137,8 +137,9 @@ static LtrWish wish_for(const LtrRound *batch, const LtrTask *task, guint waitin
     return (LtrWish){
         .crew = roster_crew(batch->roster, task->file->project),
         .file = task->file,
-        .fresh_start = task->needs_fresh_start || fails_again || batch->taping != NULL ||
+        .fresh_start = task->needs_fresh_start || fails_again ||
                        (request != NULL && request->update_snapshots),
+        .stepped = batch->taping != NULL,
         .hurried = hurried,
         .coming = hurried ? 0 : waiting - MIN(waiting, (guint)batch->concurrency),
     };
@@ -282,6 +283,8 @@ static void end_job(LtrRound *batch, LtrWork *job)
         job_cancel(task->provisional_job);
     if (job->cancelled) {
         task->cancellations++;
+        /* A recording does not tell the nursery if its stem was the wrong one. */
+        task->needs_fresh_start |= batch->taping != NULL;
         return;
     }
     if (batch->taping != NULL) {

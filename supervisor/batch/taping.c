@@ -171,6 +171,8 @@ bool taping_wants(LtrRound *batch, LtrTask *task)
         return false;
     if (task->plan.file != NULL)
         return true;
+    /* A stem pays only in a service that stays, and has no probe for an expression. */
+    task->needs_fresh_start |= !batch->context->serving || inspected->path != NULL;
     const LtrVerdict *verdict = fresh_verdict(ledger, task->file);
     g_clear_pointer(&task->provisional_ids, g_hash_table_unref);
     g_autoptr(GHashTable) ids = named_tests(batch, task->file);
@@ -273,7 +275,11 @@ void taping_end_job(LtrRound *batch, LtrTask *task, const LtrWork *job)
     if (batch->refusal != NULL)
         return;
     if (taping->inspection == NULL && needs_load && !taping->from_load) {
-        taping->from_load = true;
+        taping->from_load = task->needs_fresh_start = true;
+        return;
+    }
+    if (job->aged && view_is_red(job->result)) {
+        task->needs_fresh_start = true;
         return;
     }
     task->runs++;

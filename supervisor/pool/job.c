@@ -350,6 +350,8 @@ void job_free(LtrWork *job)
         job->crew->jobs--;
         g_ptr_array_unref(job->options.reasons);
     }
+    if (job->options.stem != NULL)
+        g_clear_pointer(&job->options.tape, tape_free);
     g_clear_pointer(&job->options.stem, g_ptr_array_unref);
     g_ptr_array_unref(job->steps);
     g_clear_pointer(&job->patching, patch_free);

@@ -27,6 +27,7 @@ typedef struct {
     LtrTestFile *file;
     bool idle;           /* For whichever file comes next; `file` is any of the group. */
     bool fresh_start;    /* No fork of a stem will do. */
+    bool stepped;        /* For a recording, which has stems of its own. */
     bool hurried;        /* One that is ready beats a better one that is not. */
     GHashTable *barrier; /* Paths that it must not have loaded, or NULL. */
     guint coming;        /* How many jobs are to follow, which a new stem could serve. */

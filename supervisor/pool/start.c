@@ -51,6 +51,8 @@ void start_inherit(LtrWork *job, const LtrWork *stem)
         job_add_use(job, g_array_index(stem->uses, LtrUse, i));
     EACH (const LtrOutput, output, stem->result->output)
         g_ptr_array_add(job->result->output, wire_ref(output));
+    if (job->options.tape != NULL)
+        tape_inherit(job->options.tape, stem->options.tape);
     job->aged = stem->aged;
 }
 

@@ -8,6 +8,9 @@
 
 enum { MOST_STEMS = 5 };
 
+/* Those for recordings are few, take only a start that half the files have, and leave when idle. */
+enum { MOST_STEPPED_STEMS = 3, RECORDINGS_COMING = 4, STEPPED_IDLE_MS = 5 * 60 * 1000 };
+
 /* A stem lacks the code that its zygote compiled after it, so it makes way once that is much. */
 static const double MOST_WARMED_SINCE = 1.25;
 
@@ -16,6 +19,7 @@ typedef struct {
     LtrZygote *zygote; /* Once it forks. That then owns the job. */
     const LtrZygote *root;
     int64_t checked_tick;
+    double used_ms;
 } Stem;
 
 struct LtrStems {
@@ -67,6 +71,11 @@ static bool is_on_its_way(const Stem *stem)
     return stem->zygote == NULL && !has_failed(stem);
 }
 
+static bool is_stepped(const Stem *stem)
+{
+    return stem->job->options.tape != NULL;
+}
+
 static bool holds(Stem *stem)
 {
     LtrWork *job = stem->job;
@@ -95,7 +104,8 @@ void stems_tend(LtrStems *stems, const LtrZygote *root)
 {
     for (guint i = stems->stems->len; i-- > 0;) {
         Stem *stem = stems->stems->pdata[i];
-        bool current = stem->root == root && holds(stem);
+        bool idle = is_stepped(stem) && clock_ms() - stem->used_ms > STEPPED_IDLE_MS;
+        bool current = stem->root == root && !idle && holds(stem);
         if (current)
             advance(stem);
         if (!current || !holds(stem) ||
@@ -113,7 +123,7 @@ static const GPtrArray *steps_of(const LtrStems *stems, const LtrWish *wish)
 /* A module may behave differently when it is the test file itself. */
 static bool suits(const Stem *stem, const GPtrArray *steps, const LtrWish *wish)
 {
-    return start_begins_with(steps, stem->job->options.stem) &&
+    return is_stepped(stem) == wish->stepped && start_begins_with(steps, stem->job->options.stem) &&
            !start_has_loaded(stem->job, wish->barrier, wish->idle ? NULL : wish->file->path);
 }
 
@@ -131,20 +141,21 @@ static guint length_of(const LtrZygote *zygote)
 }
 
 /* How many of the steps a new stem is to take. None, if there is to be no new one. */
-static guint length_to_build(const LtrStems *stems, const GPtrArray *steps, guint length)
+static guint length_to_build(const LtrStems *stems, const GPtrArray *steps, guint length,
+                             bool stepped)
 {
     guint alive = 0;
     EACH (const Stem, stem, stems->stems) {
         const GPtrArray *taken = stem->job->options.stem;
-        alive += !has_failed(stem);
+        alive += !has_failed(stem) && is_stepped(stem) == stepped;
         if (has_failed(stem) && start_begins_with(steps, taken))
             length = MIN(length, taken->len - 1);
     }
     EACH (const Stem, stem, stems->stems)
-        if (stem->job->options.stem->len == length &&
+        if (stem->job->options.stem->len == length && is_stepped(stem) == stepped &&
             start_begins_with(steps, stem->job->options.stem))
             return 0;
-    return alive < MOST_STEMS ? length : 0;
+    return alive < (stepped ? MOST_STEPPED_STEMS : MOST_STEMS) ? length : 0;
 }
 
 static void build(LtrStems *stems, LtrZygote *root, LtrZygote *parent, const LtrWish *wish,
@@ -157,10 +168,12 @@ static void build(LtrStems *stems, LtrZygote *root, LtrZygote *parent, const Ltr
     }
     g_autoptr(GPtrArray) steps = census_first_steps(steps_of(stems, wish), length);
     LtrJobOptions options = {.slot = 1, .barrier = stems->no_barrier, .stem = steps};
+    options.tape = wish->stepped ? tape_new_for_stem(wish->crew->context) : NULL;
     Stem *stem = g_new(Stem, 1);
     *stem = (Stem){.job = job_start(wish->crew, wish->file, worker, options),
                    .root = root,
-                   .checked_tick = -1};
+                   .checked_tick = -1,
+                   .used_ms = clock_ms()};
     g_ptr_array_add(stems->stems, stem);
 }
 
@@ -178,6 +191,9 @@ LtrZygote *stems_choose(LtrStems *stems, LtrZygote *root, const LtrWish *wish)
     LtrZygote *best = root;
     EACH (LtrZygote, zygote, suitable)
         best = length_of(zygote) > length_of(best) ? zygote : best;
+    EACH (Stem, stem, stems->stems)
+        if (stem->zygote == best)
+            stem->used_ms = clock_ms();
 
     const GPtrArray *steps = steps_of(stems, wish);
     bool forced = rung_is_forced(wish->crew->context, LTR_RUNG_SHARED);
@@ -185,7 +201,10 @@ LtrZygote *stems_choose(LtrStems *stems, LtrZygote *root, const LtrWish *wish)
         return forced ? NULL : best;
     guint length = length_to_build(
         stems, steps,
-        forced ? steps->len : census_common_length(stems->census, steps, wish->coming));
+        forced ? steps->len
+               : census_common_length(stems->census, steps,
+                                      wish->stepped ? RECORDINGS_COMING : wish->coming),
+        wish->stepped);
     if (length <= length_of(best))
         return best;
     build(stems, root, best, wish, length);

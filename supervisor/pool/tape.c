@@ -16,6 +16,26 @@
 
 enum { BUDGET_BYTES = 500 << 20 };
 
+LtrTape *tape_new_for_stem(const LtrContext *context)
+{
+    LtrTape *tape = g_new(LtrTape, 1);
+    *tape = (LtrTape){
+        .context = context,
+        .order = ltr_recording_order_new(),
+        .index = ltr_recording_index_new(),
+        .hang_limit_ms = context->config->hang_limit_ms,
+    };
+    return tape;
+}
+
+void tape_inherit(LtrTape *tape, const LtrTape *stem)
+{
+    EACH (const LtrRecordedSource, source, stem->index->sources)
+        g_ptr_array_add(tape->index->sources, wire_ref(source));
+    EACH (const char, note, stem->index->summary->notes)
+        tape_note(tape->index->summary->notes, "%s", note);
+}
+
 LtrTape *tape_new(const LtrContext *context, const LtrInspectedLine *inspected, GError **error)
 {
     g_autofree char *folder = path_state(context->root, FOLDER);
@@ -28,21 +48,17 @@ LtrTape *tape_new(const LtrContext *context, const LtrInspectedLine *inspected, 
         return NULL;
     }
     close(descriptor);
-    LtrTape *tape = g_new(LtrTape, 1);
-    *tape = (LtrTape){
-        .context = context,
-        .inspected = inspected,
-        .order = wire_copy(
-            LTR_RECORDING_ORDER(.file = file, .expression = inspected ? inspected->code : NULL)),
-        .index = ltr_recording_index_new(),
-    };
+    LtrTape *tape = tape_new_for_stem(context);
+    tape->inspected = inspected;
+    tape->order->file = g_strdup(file);
+    tape->order->expression = g_strdup(inspected != NULL ? inspected->code : NULL);
     tape->index->summary->file = g_steal_pointer(&file);
     return tape;
 }
 
 void tape_free(LtrTape *tape)
 {
-    if (!tape->is_kept)
+    if (!tape->is_kept && tape->order->file != NULL)
         g_unlink(tape->order->file);
     wire_unref(tape->order);
     wire_unref(tape->index);

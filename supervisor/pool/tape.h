@@ -23,6 +23,11 @@ typedef struct {
 } LtrTape;
 
 LtrTape *tape_new(const LtrContext *context, const LtrInspectedLine *inspected, GError **error);
+
+/* It has no file, and its job takes it over. The stem's forks inherit the modules that it got. */
+LtrTape *tape_new_for_stem(const LtrContext *context);
+void tape_inherit(LtrTape *tape, const LtrTape *stem);
+
 void tape_free(LtrTape *tape);
 
 /* Starts on the modules that the result used, side by side. */

@@ -148,7 +148,6 @@ static void begin_run(LtrService *service)
     if (error != NULL) {
         server_refuse(request->client, error);
         request_free(request);
-        service->due |= service->context.serving && view_has_stale(service->context.ledger, NULL);
         context_wake(&service->context);
         return;
     }

@@ -219,7 +219,7 @@ void service_take_request(void *data, LtrClient *client, void *request)
     case LTR_TAG_INSPECT:
         /* The live loop may be caught in the very loop that is to be recorded. */
         if (service->batch != NULL && service->batch->request == NULL)
-            service->batch->cancelled = true;
+            service->batch->cancelled = service->due = true;
         service_enqueue(service, &service->runs, client, request);
         break;
     default:

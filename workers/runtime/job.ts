@@ -82,7 +82,8 @@ export class RunningJob implements Job {
     this.#canFork = request.stem && watchStart();
     this.#compileLazily = request.stem && compileEagerly();
     if (request.early) this.#clock = new ClockWatch(() => send({ type: 'clock' }));
-    if (request.recording) this.#recorder = new Recorder(request.recording);
+    if (request.recording) this.#recorder = new Recorder();
+    this.#recorder?.begin(request.recording);
     setOwnFiles();
     setObserver({
       read: (input) => this.#read(input),
@@ -120,6 +121,7 @@ export class RunningJob implements Job {
     unseen(serveForks);
     const request = receiveJob();
     this.#inherited = this.stem;
+    this.#recorder?.begin(request.recording);
     this.path = request.path;
     this.stem = request.stem;
     this.#filtered = request.filtered ?? false;

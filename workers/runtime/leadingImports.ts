@@ -11,11 +11,13 @@ export interface ImportSyntax {
 }
 
 const HEAD_LENGTH = 4096;
+/** The probes of a recording take much room, and it must find the same imports. */
+const PROBED_HEAD_LENGTH = 8 * HEAD_LENGTH;
 const BLANK = /(?:\s|\/\/.*|\/\*[^]*?\*\/)*/y;
 
 export function leadingImports(probed: string, syntax: ImportSyntax): string[] {
   const { inert, loads, loadsLast } = syntax;
-  const code = stripProbes(probed.slice(0, HEAD_LENGTH));
+  const code = stripProbes(probed.slice(0, PROBED_HEAD_LENGTH)).slice(0, HEAD_LENGTH);
   const specifiers: string[] = [];
   let at = 0;
   const take = (pattern: RegExp) => {

@@ -69,7 +69,8 @@ const happyDom: Dom = {
   text: (node) => hidden(node, 'data'),
   attributes(node, visit) {
     const items = hidden(hidden(node, 'attributes'), 'items');
-    if (isObject(items)) eachInMap(items, (item) => visit(hidden(item, 'name'), hidden(item, 'value')));
+    if (isObject(items))
+      eachInMap(items, (item) => visit(hidden(item, 'name'), hidden(item, 'value')));
   },
   children: (node, visit) => each(hidden(node, 'nodeArray'), visit),
 };

@@ -115,7 +115,8 @@ export class Ring {
     this.top = start;
 
     let hash = head;
-    for (let i = 0; i < size; i++) hash = imul(hash ^ (hash >>> 15) ^ pending[start + i], 0x2c1b3c6d);
+    for (let i = 0; i < size; i++)
+      hash = imul(hash ^ (hash >>> 15) ^ pending[start + i], 0x2c1b3c6d);
     const bucket = (hash >>> 12) % RECENT_RECORDS;
     let at = this.#recent[bucket];
     let same = at !== 0 && words[at] === head;
@@ -144,7 +145,8 @@ export class Ring {
 
   string(text: string): number {
     let reference = this.#strings.get(text);
-    if (reference === undefined) this.#strings.set(text, (reference = this.text(Cell.String, text)));
+    if (reference === undefined)
+      this.#strings.set(text, (reference = this.text(Cell.String, text)));
     return reference;
   }
 

@@ -71,7 +71,7 @@ export class Values {
   readonly #ring: Ring;
   readonly #shadows = new WeakTable<object, Shadow>();
   /** Reading a global object goes through its context's interceptors. */
-  readonly #globals = new WeakTable<object, boolean>();
+  readonly #globals: WeakTable<object, boolean>;
   readonly #entries = Array.from({ length: DEPTH_LIMIT + 1 }, () => new Entries());
   /** Those in the ring's current chunk. A function would keep its whole sandbox alive. */
   #leaves = new Table<unknown, number>();
@@ -80,12 +80,9 @@ export class Values {
   #moment = 0;
   #identities = 0;
 
-  constructor(ring: Ring) {
+  constructor(ring: Ring, globals: WeakTable<object, boolean>) {
     this.#ring = ring;
-  }
-
-  addGlobal(global: object): void {
-    this.#globals.set(global, true);
+    this.#globals = globals;
   }
 
   /** Call it whenever the user's code may have run, or a copy was broken off. */
