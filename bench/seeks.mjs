@@ -1,5 +1,8 @@
 // Times seeks through `ltrctl dap`.
-import { startDebugClient } from '../tests/support/debugClient.mjs';
+
+// By its URL, since the tests' tools have no types to check.
+const tool = new URL('../tests/support/debugClient.mjs', import.meta.url);
+const { startDebugClient } = await import(tool.href);
 
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 

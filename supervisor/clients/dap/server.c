@@ -21,6 +21,7 @@ static json_object *initialize(LtrAdapter *adapter, json_object *arguments, GErr
         "supportsEvaluateForHovers",        "supportsConditionalBreakpoints",
         "supportsExceptionInfoRequest",     "supportsRestartFrame",
         "supportsDelayedStackTraceLoading", "supportsClipboardContext",
+        "supportsTerminateRequest",
     };
     json_object *capabilities =
         RPC_OBJECT({"exceptionBreakpointFilters", breakpoints_exception_filters()});
@@ -95,6 +96,12 @@ static json_object *disconnect(LtrAdapter *adapter, json_object *arguments, GErr
     return NULL;
 }
 
+static json_object *terminate(LtrAdapter *adapter, json_object *arguments, GError **error)
+{
+    adapter_defer_event(adapter, "terminated", NULL);
+    return NULL;
+}
+
 static json_object *list_threads(LtrAdapter *adapter, json_object *arguments, GError **error)
 {
     g_autofree char *title = adapter->recording != NULL ? overview_title(adapter) : NULL;
@@ -123,6 +130,7 @@ static const Request REQUESTS[] = {
     {"initialize", initialize, false},
     {"launch", launch, false},
     {"configurationDone", finish_configuration, false},
+    {"terminate", terminate, false},
     {"disconnect", disconnect, false},
     {"setBreakpoints", breakpoints_set, false},
     {"setExceptionBreakpoints", breakpoints_set_exceptions, false},

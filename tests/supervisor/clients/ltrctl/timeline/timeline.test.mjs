@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createProject, runners } from '../../../../support/project.mjs';
+import { closeEditor, startServer } from '../../lsp/support.mjs';
 import { connect } from '../../mcp/client.mjs';
 import { CART, FAILING, FILES, LONG, TESTS, lineOf } from './fixture.mjs';
 
@@ -69,6 +70,17 @@ for (const runner of runners) {
       assert.equal(code, 0);
       assert.match(stdout, /× src\/cart.test.ts > takes off the coupon\n +#1 {2}8\n +#2 {2}12\n/);
       assert.match(stdout, /✓ src\/cart.test.ts > adds many\n +#1-100 {2}2\n +and 900 more/);
+    });
+
+    await t.test("an editor's Timeline command opens the story", async () => {
+      const editor = startServer(project);
+      await editor.initialize();
+      const [failing] = (await project.result(TESTS)).tests;
+      await editor.execute('timeline', { ids: [failing.id] });
+      const { params } = await editor.waitFor({ method: 'window/showDocument' });
+      assert.equal(params.uri, editor.uri('.livetest/timeline.txt'));
+      assert.match(project.read('.livetest/timeline.txt'), /sum = 10\b[^]*FAIL/);
+      await closeEditor(editor);
     });
 
     await t.test('an agent gets both, in short', async () => {
