@@ -80,6 +80,12 @@ export function registerCommands(context: vscode.ExtensionContext, views: Views)
   };
   const each = (targets: Target[], action: (target: Target) => Promise<unknown>) =>
     Promise.all(targets.map(action));
+  const saveAndRun = async (targets: Target[], action: (target: Target) => Promise<unknown>) => {
+    // As VS Code's own Run buttons do.
+    if (vscode.workspace.getConfiguration('testing').get('saveBeforeTest'))
+      await vscode.workspace.saveAll();
+    return each(targets, action);
+  };
   const attached = (targets: Target[]) => targets.filter(({ root }) => root.attached);
   const everywhere = () => attached(workspace.roots.map((root) => ({ root })));
   const send = (name: string) => (target: Target) => target.root.command(name);
@@ -92,12 +98,12 @@ export function registerCommands(context: vscode.ExtensionContext, views: Views)
     restart: () => each(parts(), send('restart')),
     pause: (argument) => each(attached(parts(argument)), send('pause')),
     resume: (argument) => each(attached(parts(argument)), send('resume')),
-    runAffected: () => each(parts(), send('runAffected')),
-    run: (argument) => each(testsOf(views, argument), (target) => runTests(target, true)),
+    runAffected: () => saveAndRun(parts(), send('runAffected')),
+    run: (argument) => saveAndRun(testsOf(views, argument), (target) => runTests(target, true)),
     debug: (argument) => debugTests(testsOf(views, argument)),
     timeline: (argument) => openTimeline(testsOf(views, argument)),
     updateSnapshots: (argument) =>
-      each(testsOf(views, argument), ({ root, project, ids }) =>
+      saveAndRun(testsOf(views, argument), ({ root, project, ids }) =>
         root.command('updateSnapshots', { project, ids }),
       ),
     results: (argument) => results.show(single(testsOf(views, argument))),
