@@ -38,8 +38,9 @@ static bool ends_late(const LtrSyntaxTree *tree, const LtrNode *node)
 /* Whether the parser took the start of a statement, or of an arrow's block, for an expression. */
 static bool starts_as_no_expression(const LtrSyntaxTree *tree, const LtrNode *node, bool statement)
 {
-    static const char *const keywords[] = {"let",  "in",    "instanceof", "else",
-                                           "case", "catch", "finally",    NULL};
+    static const char *const keywords[] = {"let",     "in",      "instanceof", "else",
+                                           "case",    "catch",   "finally",    "export",
+                                           "default", "extends", NULL};
     for (; node != NULL; node = node->first) {
         if (node->kind == LTR_NODE_OBJECT || node->kind == LTR_NODE_OBJECT_PATTERN)
             return true;
@@ -87,6 +88,27 @@ static const char *find_in(const LtrSyntaxTree *tree, const LtrNode *node)
     for (const LtrNode *child = node->first; child != NULL && doubt == NULL; child = child->next)
         doubt = find_in(tree, child);
     return doubt;
+}
+
+static bool has_token(const LtrSyntaxTree *tree, const LtrNode *node, const char *text)
+{
+    EACH_CHILD (child, node)
+        if (child->kind == LTR_NODE_TOKEN && node_reads(tree, child, text))
+            return true;
+    return false;
+}
+
+bool doubts_may_be_name(const LtrSyntaxTree *tree, const LtrNode *pause)
+{
+    const LtrNode *function = pause;
+    while (function != NULL && !node_is_function(function))
+        function = function->parent;
+    bool awaits = pause->kind == LTR_NODE_AWAIT;
+    if (function != NULL)
+        return !has_token(tree, function, awaits ? "async" : "*");
+    const LtrNode *value = pause->first->next;
+    return !awaits || strchr("([`+-/", tree->text[value->start]) != NULL ||
+           line_break_between(tree->text, pause->first->end, value->start);
 }
 
 const char *doubts_find(const LtrSyntaxTree *tree)

@@ -1,5 +1,6 @@
 #include "common/syntax/step_placement.h"
 
+#include "common/syntax/doubts.h"
 #include "common/syntax/insertions.h"
 #include "common/syntax/step_names.h"
 
@@ -310,6 +311,11 @@ static void visit_pause(Walker *walker, const LtrNode *node)
 {
     const LtrSyntaxTree *tree = walker->scopes->tree;
     const LtrNode *value = node_skip_tokens(node->first);
+    if (doubts_may_be_name(tree, node)) {
+        if (value != NULL)
+            visit(walker, value);
+        return;
+    }
     bool is_wrapped =
         !node_may_be_quoted(node) && (node->start == 0 || tree->text[node->start - 1] != '/');
     int host = step_placement_host(walker->outside != NULL ? walker->outside : walker->scope);

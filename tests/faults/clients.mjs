@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { HELLO, connect, frame, header } from './wire.mjs';
+import { HELLO, connect, frame, frameOfBytes, header } from './wire.mjs';
 
 const scopeOf = ({ project }) => ({ cwd: project.root, targets: [] });
 
@@ -58,7 +58,7 @@ function garbage(scene) {
   });
   return dice.pick([
     () => bytes(200),
-    () => Buffer.concat([frame(HELLO), frame(bytes(50))]),
+    () => Buffer.concat([frame(HELLO), frameOfBytes(bytes(50))]),
     () => Buffer.concat([frame(HELLO), frame({ type: 'run', scope: odd() })]),
     ...Array(5).fill(() => Buffer.concat([frame(HELLO), frame(request())])),
   ])();

@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { build, ltrctlPath } from '../support/environment.mjs';
 import { createProject } from '../support/project.mjs';
-import { HELLO, connect, frame, header, messagesOf, refusalOf } from './wire.mjs';
+import { HELLO, connect, frame, frameOfBytes, header, messagesOf, refusalOf } from './wire.mjs';
 
 const MB = 1 << 20;
 const CAPS = `ulimit -d ${256 << 10} && ulimit -t 5 && exec`;
@@ -26,7 +26,8 @@ function listOf(count, item) {
 }
 
 /** A message whose last field has these bytes for its value. */
-const ending = (message, value) => frame(Buffer.concat([encode(message).subarray(0, -1), value]));
+const ending = (message, value) =>
+  frameOfBytes(Buffer.concat([encode(message).subarray(0, -1), value]));
 
 test('the socket', async (t) => {
   const project = await cappedProject(t);

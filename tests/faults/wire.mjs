@@ -1,10 +1,12 @@
 // A client of a test's own service that says exactly what it is told to.
-import { decode, encode } from '@msgpack/msgpack';
+import { decode } from '@msgpack/msgpack';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { join } from 'node:path';
 import { build } from '../support/environment.mjs';
+
+export { frame } from '../support/socket.mjs';
 
 const schema = fs.readFileSync(join(build, 'generated/schema.ts'), 'utf8');
 export const HELLO = { type: 'hello', version: /PROTOCOL_VERSION = '(\w+)'/.exec(schema)[1] };
@@ -15,11 +17,7 @@ export function header(size) {
   return bytes;
 }
 
-/** Of a message, or of raw bytes. */
-export function frame(message) {
-  const body = Buffer.isBuffer(message) ? message : encode(message);
-  return Buffer.concat([header(body.length), body]);
-}
+export const frameOfBytes = (body) => Buffer.concat([header(body.length), body]);
 
 /** It reads nothing until it is resumed. A write after the service has hung up is no error. */
 export async function connect(socket) {

@@ -38,18 +38,23 @@ function withSplices(programs) {
   return [...found];
 }
 
-/** How many programs were valid, and those of them that a driver's probes break. */
-export function checkCorpus(folder, driver) {
-  const texts = fs.readdirSync(folder).map((name) => fs.readFileSync(join(folder, name), 'utf8'));
-  const programs = withSplices(
-    texts.filter((code) => code.length < 1000 && !code.includes('\0') && isValid(code)),
-  ).filter((code) => code.isWellFormed());
+/** Those of the programs that a driver's probes break. */
+export function brokenBy(driver, programs) {
   const input = JSON.stringify(programs.map((code) => ({ path: '/a.js', code })));
   const output = execFileSync(join(build, 'tests', driver), { input, maxBuffer: Infinity });
   const lines = String(output).trimEnd().split('\n');
-  const broken = programs.filter((code, index) => {
+  return programs.filter((code, index) => {
     const probed = JSON.parse(lines[index]).reply.module.code;
     return COMPILERS.some((compile) => accepts(compile, code) && !accepts(compile, probed));
   });
-  return { valid: programs.length, broken };
+}
+
+/** Many of the tests' texts, such as paths, are valid too, and lead nowhere. */
+const isPromising = (code) => code.length < 1000 && /[({]/.test(code) && !code.includes('\0');
+
+export function checkCorpus(folder, driver) {
+  const texts = fs.readdirSync(folder).map((name) => fs.readFileSync(join(folder, name), 'utf8'));
+  const valid = withSplices(texts.filter((code) => isPromising(code) && isValid(code)));
+  const programs = valid.filter((code) => code.isWellFormed());
+  return { valid: programs.length, broken: brokenBy(driver, programs) };
 }

@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
 });
 
 /** The instrumenters, each with the program that gives Node its output. */
-const DRIVERS = { probes: 'common-syntax-probes_driver' };
+const DRIVERS = { probes: 'common-syntax-probes_driver', steps: 'fuzz-steps_driver' };
 
 // msgpack-c asks for the memory that a header claims, and copes with a refusal.
 const env = {

@@ -8,6 +8,7 @@ import { shop } from '../e2e/common.mjs';
 import { HELLO, frame } from '../faults/wire.mjs';
 import { repository } from '../support/environment.mjs';
 import { createProject, jest30 } from '../support/project.mjs';
+import { ask } from '../timeline/support.mjs';
 
 const EXPORT_HEADER_SIZE = 32;
 
@@ -43,6 +44,34 @@ function rpcStreams() {
   return [messages.join('\n'), messages.map(framed).join(''), ...messages.map(framed)];
 }
 
+const VALUES = `test('values', async () => {
+  class Box { size = 1n; get side() { return 1; } }
+  const all = { list: ['text', 1.5, , null], map: new Map([['key', new Set([/a/, new Date(0)])]]), box: new Box() };
+  all.self = all;
+  const fail = async (error) => { await 0; console.log(error.message); throw error; };
+  for (const item of all.list) all.last = Symbol(item);
+  await fail(new Error('no'));
+});`;
+
+/** Cut as recordings_fuzz.c expects it. */
+async function recordingOf(project, path) {
+  const [head, records] = [2048, 64 + 24 * 2 ** 14];
+  const file = fs.readFileSync((await ask(project, 'record', path)).summary.file);
+  return Buffer.concat([file.subarray(0, head), file.subarray(records)]);
+}
+
+async function recordingsOf(project) {
+  project.write('values.test.js', VALUES);
+  await project.start();
+  const recordings = [
+    await recordingOf(project, 'values.test.js'),
+    await recordingOf(project, 'src/cart.test.js:3'),
+  ];
+  await project.stop();
+  project.remove('values.test.js');
+  return recordings;
+}
+
 /** The project stays, as the targets' working folder, until its `dispose`. */
 export async function gatherSeeds() {
   const project = await createProject(null, { runner: jest30, files: shop });
@@ -71,6 +100,8 @@ export async function gatherSeeds() {
     exports: [file.subarray(0, 200), smallExport(whole)],
     source_maps: sourceMapsOf(Object.values(shop)),
     probes: code,
+    steps: [...code, ...textsIn('timeline')],
+    recordings: await recordingsOf(project),
     sources: [...code, ...textsIn('common/coverage')],
     rpc: rpcStreams(),
     scripts: textsIn('supervisor/project', 'common/config'),

@@ -7,8 +7,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const char *const PATHS[] = {"a.js",     "a.ts",    "a.tsx",  "a.vue",
-                                        "a.svelte", "a.astro", "a.marko"};
+    static const char *const PATHS[] = {"a.js",     "a.ts",    "a.tsx",   "a.vue",
+                                        "a.svelte", "a.astro", "a.marko", "a.py"};
     const char *path = PATHS[size % G_N_ELEMENTS(PATHS)];
     g_autofree char *text = g_malloc0(size + 1);
     memcpy(text, data, size);

@@ -156,6 +156,7 @@ test('code that the parser could misread gets no probes', () => {
   for (const code of [
     'const = 1',
     'with (a) b',
+    'export\nconst a = 1',
     'const $ltr = 1',
     'if (a) return\n(b)',
     'x = a ? b : () => {}\n(c)',
