@@ -42,7 +42,7 @@ export async function deactivate(): Promise<void> {
   await workspace?.close();
 }
 
-/** Says why nothing works: now, in the Testing view, and at each command. */
+/** Says why nothing works: now, and at each command. */
 function refuse(context: vscode.ExtensionContext, problem: string): void {
   const tell = () => void vscode.window.showWarningMessage(problem);
   for (const { command } of context.extension.packageJSON.contributes.commands)

@@ -10,6 +10,7 @@ import type { Workspace } from './workspace';
 
 /** A run ends when nothing runs, and nothing has been told for this long. */
 const LULL_MS = 60;
+const FIRST_RENDER_MS = 200;
 
 export interface Shown {
   item: vscode.TestItem;
@@ -43,6 +44,7 @@ export class Runs {
   /** The newest run shows what no longer holds. */
   #outdated = false;
   #holds = 0;
+  #columns = vscode.window.visibleTextEditors.map(({ viewColumn }) => viewColumn);
 
   readonly onDidBegin = this.#begun.event;
 
@@ -57,6 +59,7 @@ export class Runs {
     this.#coverage = coverage;
     context.subscriptions.push(
       workspace.onDidChangeState(() => this.#lull.refresh()),
+      vscode.window.onDidChangeVisibleTextEditors((editors) => this.#greet(editors)),
       coverage.onDidChange(() => {
         this.#current();
         this.#lull.refresh();
@@ -94,6 +97,20 @@ export class Runs {
     }
   }
 
+  /** In VS Code 1.114 the first editor of a column draws no failure that was told before it opened. */
+  #greet(editors: readonly vscode.TextEditor[]): void {
+    const first = editors.filter(
+      ({ viewColumn }) => viewColumn && !this.#columns.includes(viewColumn),
+    );
+    const paths = first.map(({ document }) => document.uri.path);
+    this.#columns = editors.map(({ viewColumn }) => viewColumn);
+    if (![...this.#standing.keys()].some(({ uri }) => uri && paths.includes(uri.path))) return;
+    setTimeout(() => {
+      this.#outdated = true;
+      this.tell([]);
+    }, FIRST_RENDER_MS);
+  }
+
   /** A test that ran to the very same verdict is no news, yet belongs in the run. */
   #confirm(item: vscode.TestItem): void {
     const verdict = this.#told.get(item);
@@ -112,9 +129,9 @@ export class Runs {
     const { item, node, again } = verdict;
     const before = this.#told.get(item);
     const ran = before?.node.state === 'running';
-    if (node.state === 'unknown' || (node.state === 'queued' && ran)) this.withdraw(item);
-    if (node.state === 'unknown' || node.state === 'queued' || !this.#hasOwnState(verdict))
-      return false;
+    if (node.state === 'queued' && ran) this.withdraw(item);
+    if (node.state === 'queued' || (node.state === 'unknown' && !before)) return false;
+    if (!this.#hasOwnState(verdict)) return false;
     const inThisRun = this.#run !== undefined && before?.run === this.#run;
     const same = before !== undefined && sameOutcome(before.node, node);
     if (same && !again && (inThisRun || before.node.durationMs === node.durationMs)) {
@@ -184,6 +201,8 @@ function report(run: vscode.TestRun, { root, item, node }: Verdict): void {
     errored: () => run.errored(item, messages(), node.durationMs),
     skipped: () => run.skipped(item),
     todo: () => run.skipped(item),
+    // No run can take a verdict back.
+    unknown: () => run.skipped(item),
   };
   actions[node.state]?.();
 }

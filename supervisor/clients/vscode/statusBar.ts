@@ -1,5 +1,6 @@
 // The counts in the status bar, and the mode that decides which buttons and commands show.
 import * as vscode from 'vscode';
+import { isRed } from './nodes';
 import { summarize, type Mode, type Summary } from './summary';
 import { asLabel, formatTotals } from './text';
 import type { Part, Workspace } from './workspace';
@@ -15,8 +16,10 @@ function activity(mode: Mode, parts: Part[]): string | false {
 
 /** Also for what fails outside any test, such as a file that does not load. */
 function isFailing({ root, project }: Part): boolean {
+  if (project !== undefined)
+    return [...root.files.values()].some((file) => file.project === project && isRed(file.state));
   const status = root.state?.status.status;
-  return project === undefined && (status === 'failed' || status === 'errored');
+  return status === 'failed' || status === 'errored';
 }
 
 function tooltip(workspace: Workspace, { problems }: Summary): string {

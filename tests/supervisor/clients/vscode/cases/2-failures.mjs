@@ -54,6 +54,19 @@ export default async (t, { code, project }) => {
     await panel.getByText('No errors.').waitFor();
   });
 
+  await t.test('a file that does not load is red, also in an editor that opens later', async () => {
+    const failure = code.inEditor('.test-error-content-widget', { hasText: 'nowhere' });
+    project.edit('cart/cart.test.js', './cart', './nowhere');
+    await failure.waitFor();
+    await code.treeRow('adds up', 'Skipped').waitFor();
+    await code.command('View: Split Editor Down');
+    await code.page.locator('.editor-group-container').nth(1).waitFor();
+    await failure.waitFor();
+    await code.command('View: Close Editor Group');
+    project.edit('cart/cart.test.js', './nowhere', './cart');
+    await code.treeRow('jest', 'Passed').waitFor();
+  });
+
   await t.test("the tree's Run button runs that test alone", async () => {
     const watch = await project.watch();
     await code.treeRow('counts').hover();
@@ -64,7 +77,10 @@ export default async (t, { code, project }) => {
       ran.map(({ titles }) => titles),
       [['cart', 'counts']],
     );
-    await code.page.locator('.result-summary').getByText(/^(1|3)\/\1$/).waitFor();
+    await code.page
+      .locator('.result-summary')
+      .getByText(/^(1|3)\/\1$/)
+      .waitFor();
     await watch.stop();
   });
 
