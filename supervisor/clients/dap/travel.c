@@ -2,6 +2,7 @@
 
 #include "supervisor/clients/dap/breakpoints.h"
 #include "supervisor/clients/dap/frames.h"
+#include "supervisor/clients/ltrctl/timeline/story.h"
 #include "supervisor/clients/ltrctl/view/failure.h"
 #include "supervisor/clients/ltrctl/view/text.h"
 
@@ -152,8 +153,7 @@ json_object *travel_pause(LtrAdapter *adapter, json_object *arguments, GError **
 
 const LtrFailure *travel_failure(const LtrAdapter *adapter)
 {
-    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
-    failure_collect(recording_summary(adapter->recording)->result, failures);
+    g_autoptr(GPtrArray) failures = story_failures(adapter->recording);
     EACH (const LtrFailed, failed, failures)
         if (failed->errors->len > 0)
             return failed->errors->pdata[0];

@@ -28,7 +28,7 @@ static bool write_story(const char *root, const LtrRecordingSummary *summary, GE
                   &(LtrTelling){root, LTR_STORY_ROWS, "`ltrctl timeline --steps` opens a fold."});
     g_autofree char *story = screen_take_text(screen);
     g_autofree char *file = path_absolute(root, STORY_FILE);
-    return g_file_set_contents(file, story, -1, error);
+    return g_file_set_contents_full(file, story, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, error);
 }
 
 void replay_open_story(LtrEditor *editor, LtrErrand *errand)

@@ -1,6 +1,7 @@
 #include "supervisor/clients/ltrctl/timeline/story.h"
 
 #include "supervisor/clients/ltrctl/timeline/passes.h"
+#include "supervisor/clients/ltrctl/view/failure.h"
 
 enum {
     SHORT_STORY = 40, /* Up to this many passes read well as they are. */
@@ -159,4 +160,14 @@ GArray *story_rows(const LtrRecording *recording, const LtrStepFilter *filter, g
         g_array_append_val(rows, row);
     }
     return rows;
+}
+
+GPtrArray *story_failures(const LtrRecording *recording)
+{
+    const LtrFileResult *result = recording_summary(recording)->result;
+    GPtrArray *failures = g_ptr_array_new_with_free_func(g_free);
+    failure_collect(result, failures);
+    if (result->errors->len > 0)
+        g_ptr_array_add(failures, g_ptr_array_steal_index(failures, 0));
+    return failures;
 }

@@ -20,3 +20,6 @@ typedef struct {
 
 /* Of LtrStoryRow, at most `most_rows`, which counts as 2 if it is less. */
 GArray *story_rows(const LtrRecording *recording, const LtrStepFilter *filter, guint most_rows);
+
+/* Of LtrFailed. The first is the one at the failure's step. */
+GPtrArray *story_failures(const LtrRecording *recording);

@@ -290,10 +290,9 @@ static bool show_rows(Page *page)
 }
 
 /* Only the first failure has its details, and the output stands in the story. */
-static void show_verdict(LtrScreen *screen, const char *root, const LtrFileResult *result)
+static void show_verdict(LtrScreen *screen, const char *root, const LtrRecording *recording)
 {
-    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
-    failure_collect(result, failures);
+    g_autoptr(GPtrArray) failures = story_failures(recording);
     if (failures->len > 0) {
         LtrFailed *first = failures->pdata[0];
         first->output = NULL;
@@ -327,7 +326,7 @@ void timeline_show(LtrScreen *screen, LtrRecording *recording, const LtrStepFilt
         screen_line(screen, LTR_STYLE_PLAIN, "No step ran%s%s.", filter->within ? " in " : "",
                     filter->within ? filter->within : "");
     screen_gap(screen);
-    show_verdict(screen, telling->root, summary->result);
+    show_verdict(screen, telling->root, recording);
     EACH (const char, note, summary->notes)
         failure_show_note(screen, note);
     int64_t count = recording_step_count(recording);

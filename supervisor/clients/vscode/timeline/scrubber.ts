@@ -18,6 +18,12 @@ function reveal(view: string) {
   return vscode.commands.executeCommand(`${view}.focus`, { preserveFocus: true });
 }
 
+/** These requests fail only as the session ends, and VS Code itself tells of a crash. */
+function ask<Answer>(session: vscode.DebugSession, name: string, args?: object) {
+  const answer: Thenable<Answer> = session.customRequest(`livetest/${name}`, args);
+  return Promise.resolve(answer).catch(() => undefined);
+}
+
 export class Scrubber {
   #view?: vscode.WebviewView;
   #session?: vscode.DebugSession;
@@ -63,7 +69,7 @@ export class Scrubber {
         this.#drawn = undefined;
         return this.#draw();
       case 'seek':
-        return session.customRequest('livetest/seek', { step: message.step });
+        return ask<void>(session, 'seek', { step: message.step });
       case 'exit':
         return vscode.debug.stopDebugging(session);
     }
@@ -75,9 +81,10 @@ export class Scrubber {
     const known = this.#drawn === session;
     this.#drawn = session;
     const [timeline, position] = await Promise.all([
-      known ? undefined : session.customRequest('livetest/timeline'),
-      session.customRequest('livetest/position'),
+      known ? undefined : ask<ReplayTimeline>(session, 'timeline'),
+      ask<ReplayPosition>(session, 'position'),
     ]);
-    await this.#view?.webview.postMessage({ timeline, position } satisfies ToScrubber);
+    if (position)
+      await this.#view?.webview.postMessage({ timeline, position } satisfies ToScrubber);
   }
 }

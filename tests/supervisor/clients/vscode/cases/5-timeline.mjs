@@ -9,11 +9,13 @@ export default async (t, { code, project }) => {
   const row = (view, name) => page.locator(view).getByRole('treeitem', { name }).first();
   const press = (name) => scrubber.getByRole('button', { name, exact: true }).click();
 
-  await t.test("a failing test's timeline opens at its failure", async () => {
+  await t.test('a failure opens its timeline, at its step', async () => {
     for (const path of [CART, TESTS]) project.write(`money/${path}`, FILES[path]);
     await code.status(/1 failed, 7 passed/);
     await code.edit('cart.test.ts');
-    await code.lens('Timeline').click();
+    await code.lens('Timeline').waitFor();
+    await code.inEditor('.test-error-content-widget').click();
+    await page.locator('.floating-click-widget', { hasText: 'Open Timeline' }).click();
     await page.locator('.exception-widget', { hasText: 'expected 2 to be 8' }).waitFor();
     await at(TESTS, 'receipt.paid');
   });
@@ -57,6 +59,7 @@ export default async (t, { code, project }) => {
     await scrubber.locator('.print.failed.now').waitFor();
     await press('Exit');
     await page.locator('.debug-toolbar').waitFor({ state: 'hidden' });
+    await code.command('View: Close All Editors');
     project.remove('money/src');
     await code.status(GREEN);
   });
