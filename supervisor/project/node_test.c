@@ -61,8 +61,8 @@ static GPtrArray *test_flags(char **args)
 
 static void start(LtrStep *step, GPtrArray *flags, char **patterns, const char *default_pattern)
 {
-    char *none[] = {NULL};
-    LtrLaunch *launch = script_start(step, runner_named("node:test"), none, none);
+    char *command[] = {"node", "--test", NULL};
+    LtrLaunch *launch = script_start(step, runner_named("node:test"), command, command + 2);
     if (launch == NULL)
         return;
     EACH (const char, flag, flags)

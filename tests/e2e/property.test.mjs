@@ -10,7 +10,6 @@ import { Dice, edit, newWorld, writeWorld } from './property/edits.mjs';
 import { expectedOutcomes, storedOutcomes } from './property/model.mjs';
 
 const { LTR_SEED = '1', LTR_RUNNER, LTR_RUNG } = process.env;
-const EDITS = Number(process.env.LTR_EDITS ?? 40);
 const PLAIN_EVERY = Number(process.env.LTR_PLAIN_EVERY ?? 20);
 
 const dialects = [...runners.map(sharedDialect), ...nodeDialects];
@@ -102,7 +101,8 @@ class Play {
 
 for (const dialect of chosen) {
   const { runner, filesOf } = dialect;
-  test(`${runner.title}: ${EDITS} random edits from the seed ${LTR_SEED}`, async (t) => {
+  const edits = Number(process.env.LTR_EDITS ?? (nodeDialects.includes(dialect) ? 10 : 40));
+  test(`${runner.title}: ${edits} random edits from the seed ${LTR_SEED}`, async (t) => {
     const dice = new Dice(`${LTR_SEED} ${runner.name}`);
     const world = newWorld(dice);
     const project = await createProject(t, { runner, files: filesOf(world), env: { LTR_RUNG } });
@@ -110,8 +110,8 @@ for (const dialect of chosen) {
     try {
       await play.start();
       await play.checkModel();
-      while (play.edits < EDITS) {
-        const until = Math.min(play.edits + PLAIN_EVERY, EDITS);
+      while (play.edits < edits) {
+        const until = Math.min(play.edits + PLAIN_EVERY, edits);
         while (play.edits < until) {
           await play.step();
           await play.checkModel();

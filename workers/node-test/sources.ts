@@ -130,7 +130,8 @@ export async function answerAbout(
   const output = await transform(question).catch(() => undefined);
   if (output === undefined) return { data: '', inputs };
   const { code } = splitTrailer(output.text);
-  const commonJs = compiles(code, 'commonjs') && exportedNames(code);
+  // CommonJS keeps its byte-order mark, which hides a shebang from V8 and the first name from Node.
+  const commonJs = compiles(output.text, 'commonjs') && exportedNames(output.text);
   const esm = compilesAsModule(code);
   if (!commonJs && !esm) return { data: '', inputs };
   const module = { path, code, map: output.map, probe: true };

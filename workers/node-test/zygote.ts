@@ -1,6 +1,6 @@
 // A worker is what `node --test` starts for a file: a process whose main module is that file.
 import Module, { createRequire } from 'node:module';
-import { setImmediate, setTimeout } from 'node:timers';
+import timers from 'node:timers';
 import type * as wire from '#schema';
 import type { Job, Outcome, Zygote } from '../runtime/adapter';
 import { toFailure } from '../runtime/failure';
@@ -22,6 +22,8 @@ const REPORTER = 'internal/test_runner/reporter/v8-serializer';
 const PROCESS_FLAGS = /^--(max[-_]|expose[-_]gc|stack[-_]|harmony|allow[-_]natives|title|env-file)/;
 
 const ownRequire = createRequire(__filename);
+// Tests mock these.
+const { setImmediate, setTimeout } = timers;
 const now = process.hrtime.bigint.bind(process.hrtime);
 
 /** The child's reporter writes for a parent that is not there. Ours takes as long, and says nothing. */

@@ -1,4 +1,7 @@
 // What the tests of node:test's adapter share.
+import assert from 'node:assert/strict';
+import { ranAfter } from '../../e2e/common.mjs';
+
 export const MAJOR = parseInt(process.versions.node);
 
 const NAMES = 'after, afterEach, before, beforeEach, describe, it, mock, test';
@@ -19,3 +22,11 @@ export const money = {
 export const ADDS = `test('adds', () => assert.equal(add(1, 2), 3));`;
 export const HALVES = `test('halves', () => assert.equal(half(4), 2));`;
 export const BREAK_ADD = { from: 'a + b', to: 'a - b' };
+
+export const importing = (specifier, extension) => ({
+  [`add.test.${extension}`]: esm(`import { add } from '${specifier}';\n${ADDS}`),
+  [`half.test.${extension}`]: esm(`import { half } from '${specifier}';\n${HALVES}`),
+});
+
+export const assertRuns = async (project, paths, status, action) =>
+  assert.deepEqual(await ranAfter(project, status, action), paths);

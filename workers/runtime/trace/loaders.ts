@@ -10,6 +10,7 @@ import { esmLoader } from './esmLoader';
 import { addResolution, addScope, importInputs } from './imports';
 import { around, before } from './intercept';
 import { isInPackage, join, toPath, urlToPath } from './paths';
+import { peekText } from './peek';
 import { isRecording, recordLoaded, unseen } from './recorder';
 
 interface Resolution {
@@ -32,6 +33,7 @@ interface Loader {
 const loader = Module as unknown as Loader;
 const REPEATED = { type: 'string', multiple: true } as const;
 const PRELOAD_FLAGS = { import: REPEATED, 'env-file': REPEATED, 'env-file-if-exists': REPEATED };
+const ASSIGNED_NAME = /[\w.]+(?=[ \t]*=)/g;
 /** The hooks behind `mock.module` of node:test, which read only the modules that they load. */
 const MOCK_HOOKS = 'internal/test_runner/mock/loader';
 
@@ -150,6 +152,11 @@ function addPreloads(): void {
   if (values.import) esmLoader().loadCache.forEach((_, url) => addCodeAt(url));
 
   const envFiles = [values['env-file'], values['env-file-if-exists']].flat();
+  // Node has set those that the caller had not, so no later caller's environment can be put in place.
+  for (const file of envFiles) {
+    const text = typeof file === 'string' ? peekText(file) : undefined;
+    for (const [name] of text?.matchAll(ASSIGNED_NAME) ?? []) add('env', name);
+  }
   // What a preload read cannot be known now. Most are there to read this file.
   if (values.import || !required.every(isRunnerFile))
     envFiles.push(process.env.DOTENV_CONFIG_PATH ?? '.env');

@@ -32,6 +32,10 @@ export function peekRealPath(path: string): string | undefined {
   return quietly(() => realpathSync(path));
 }
 
+export function peekText(path: string): string | undefined {
+  return quietly(() => readFileSync(path, 'utf8'));
+}
+
 export function peekJson(path: string): unknown {
   return quietly(() => JSON.parse(readFileSync(path, 'utf8').trimStart()) as unknown);
 }
