@@ -65,3 +65,14 @@ const LtrNode *scopes_declaration(const LtrNode *statement);
 
 /* Appends one for each scope with an index. */
 void scopes_describe(const LtrScopes *scopes, GPtrArray *planned);
+
+/* The rest is for scopes_mention.c. */
+
+const LtrBinding *scopes_resolve(const LtrLexicalScope *scope, const char *code);
+
+/* The name in the original source that the code at this node came from, or NULL. */
+const char *scopes_name_behind(const LtrScopes *scopes, const LtrNode *node, bool exactly);
+
+/* A variable of the function at hand that it does not declare. Without `name`, it has its member's,
+ * or else its code is its name. */
+LtrBinding *scopes_borrow(LtrScopes *scopes, LtrLexicalScope *scope, const LtrBinding *like);

@@ -54,35 +54,6 @@ static void write_reader(GString *out, const LtrLexicalScope *scope)
     g_string_append(out, "}})");
 }
 
-static bool find_origin(const Walker *walker, uint32_t start, uint32_t end, LtrPosition *first,
-                        LtrPosition *last)
-{
-    LtrLines *lines = walker->scopes->tree->lines;
-    LtrPosition from = lines_position(lines, start);
-    return source_map_origin(walker->scopes->map, from, lines_position(lines, end), first, last);
-}
-
-/* Where the node's own code ends, before any statement inside it. */
-static uint32_t end_of_head(const LtrNode *node)
-{
-    EACH_CHILD (child, node) {
-        bool is_body = child->kind == LTR_NODE_BLOCK || child->role == LTR_ROLE_BODY;
-        uint32_t end = is_body ? child->start : end_of_head(child);
-        if (end < child->end)
-            return end;
-    }
-    return node->end;
-}
-
-/* esbuild puts a statement's first mapping before its indentation. */
-static uint32_t start_of_indentation(const LtrSyntaxTree *tree, const LtrNode *node)
-{
-    uint32_t start = node->start;
-    while (start > 0 && tree->text[start - 1] == ' ')
-        start--;
-    return start == 0 || tree->text[start - 1] == '\n' ? start : node->start;
-}
-
 /* Makes it the site at hand. NULL for code that a transformer made up, which has no place of its
  * own in the original source, or else that of its function. */
 static LtrStepSite *add_site(Walker *walker, const LtrNode *node)
@@ -90,8 +61,7 @@ static LtrStepSite *add_site(Walker *walker, const LtrNode *node)
     LtrPosition first;
     LtrPosition last;
     walker->site = NULL;
-    uint32_t start = start_of_indentation(walker->scopes->tree, node);
-    if (!find_origin(walker, start, end_of_head(node), &first, &last) ||
+    if (!step_origin_of_statement(walker->scopes, node, &first, &last) ||
         (first.line == walker->head.line && first.column == walker->head.column))
         return NULL;
     LtrPlannedSite *planned = ltr_planned_site_new();
@@ -263,31 +233,11 @@ static void visit_returned(Walker *walker, const LtrNode *value)
     insert(walker, value->end, "))");
 }
 
-static bool takes_step(const LtrSyntaxTree *tree, const LtrNode *node)
-{
-    switch (node->kind) {
-    case LTR_NODE_LABELED:
-        return takes_step(tree, node_last_child(node));
-    case LTR_NODE_LOOP:
-        return node_reads(tree, node->first, "for");
-    case LTR_NODE_EXPORT:
-        return scopes_declaration(node) != NULL || node_child(node, LTR_ROLE_VALUE) != NULL;
-    case LTR_NODE_BLOCK:
-    case LTR_NODE_TRY:
-    case LTR_NODE_IMPORT:
-    case LTR_NODE_EMPTY_STATEMENT:
-    case LTR_NODE_FUNCTION_DECLARATION:
-        return false;
-    default:
-        return true;
-    }
-}
-
 static void visit_statement(Walker *walker, const LtrNode *node)
 {
     const LtrSyntaxTree *tree = walker->scopes->tree;
     walker->site = NULL;
-    if (takes_step(tree, node))
+    if (step_origin_precedes(tree, node))
         add_step(walker, node, node->start, ";");
     LtrStepSite *site = walker->site;
     const LtrNode *value = node_skip_tokens(node->first);
@@ -368,19 +318,15 @@ static void visit_function(Walker *outer, const LtrNode *node)
     walker.site = NULL;
     for (const LtrNode *head = node->first; head != body; head = head->next)
         visit(&walker, head);
-    LtrPosition first;
-    LtrPosition last;
-    if (!find_origin(outer, node->start, node->end, &first, &last))
+    LtrStepFunction function;
+    if (!step_origin_of_function(walker.scopes, node, &function, &walker.head))
         return;
     LtrLexicalScope *around = outer->outside != NULL ? outer->outside : outer->scope;
     walker.scope = scopes_open_function(walker.scopes, around, node);
     if (walker.scope->redeclares)
         return;
     g_autofree char *name = step_names_of_function(walker.scopes->tree, node);
-    LtrStepFunction function = {node->start, first.line, last.line};
-    if (!find_origin(outer, node->start, body->start, &walker.head, &last))
-        walker.head = (LtrPosition){0};
-    walker.line = first.line;
+    walker.line = function.line;
     g_array_append_val(walker.placement->functions, function);
     walker.call = walker.scope->index;
     walker.function = name;

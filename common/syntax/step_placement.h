@@ -3,7 +3,7 @@
  * A function's body goes into a `try`, so that its end is seen. */
 #pragma once
 
-#include "common/syntax/scopes.h"
+#include "common/syntax/step_origin.h"
 
 /* Where a step is taken. */
 typedef struct {
@@ -16,13 +16,6 @@ typedef struct {
     int32_t from_line; /* Its own, or its function's if it is the first there. */
     int32_t last_line;
 } LtrStepSite;
-
-/* A function, and its lines in the original source. */
-typedef struct {
-    uint32_t start;
-    int32_t line;
-    int32_t last_line;
-} LtrStepFunction;
 
 typedef struct {
     GArray *splices;   /* LtrSplice */
