@@ -115,12 +115,40 @@ static Editor *add_editor(LtrDrafts *drafts, LtrClient *client)
     return editor;
 }
 
+static bool has_seen(const LtrEvidence *evidence, const LtrFact *fact)
+{
+    for (guint i = 0; i < evidence->seen->len; i++)
+        if (g_array_index(evidence->seen, LtrSeen, i).fact == fact)
+            return true;
+    EACH (const LtrEvidence, part, evidence->parts)
+        if (has_seen(part, fact))
+            return true;
+    return false;
+}
+
+/* A host runs configs and transformers itself, and nothing there stops half-typed code. The trace
+ * of a project's list has what its last host held by then. */
+static bool is_held_by_a_host(const LtrRoster *roster, const char *path)
+{
+    LtrLedger *ledger = roster->context->ledger;
+    const LtrFact *fact = ledger_find_fact(ledger, LTR_INPUT_KIND_FILE, path);
+    EACH (const LtrCrew, crew, roster->crews) {
+        LtrDigest held = crew->host != NULL && crew->host->listed != NULL
+                             ? crew->host->process->held
+                             : ledger_project(ledger, crew->launch->name)->trace;
+        if (!digest_is_none(held) && has_seen(ledger_evidence(ledger, held), fact))
+            return true;
+    }
+    return false;
+}
+
 void drafts_take(LtrDrafts *drafts, LtrClient *client, LtrDraft *draft)
 {
     const LtrContext *context = drafts->roster->context;
     Editor *editor = find_editor(drafts, client);
     bool known = editor != NULL && g_hash_table_contains(editor->texts, draft->path);
-    if (!known && (draft->text == NULL || tree_kind(context->tree, draft->path) != LTR_ENTRY_FILE))
+    if (!known && (draft->text == NULL || tree_kind(context->tree, draft->path) != LTR_ENTRY_FILE ||
+                   is_held_by_a_host(drafts->roster, draft->path)))
         return;
     if (editor == NULL)
         editor = add_editor(drafts, client);

@@ -157,11 +157,14 @@ bool crew_claim(LtrCrew *crew)
     return crew->wanted && crew->host != NULL;
 }
 
+static bool is_being_asked(const LtrHost *host)
+{
+    return host->outstanding > 0 || g_hash_table_size(host->questions) > 0;
+}
+
 bool crew_is_working(const LtrCrew *crew)
 {
-    const LtrHost *host = crew->host;
-    return crew->jobs > 0 ||
-           (host != NULL && (host->outstanding > 0 || g_hash_table_size(host->questions) > 0));
+    return crew->jobs > 0 || (crew->host != NULL && is_being_asked(crew->host));
 }
 
 bool crew_has_processes(const LtrCrew *crew)
@@ -365,12 +368,20 @@ void crew_forget_stems(LtrCrew *crew)
         nursery_forget_stems(nursery);
 }
 
-bool crew_tend_stems(LtrCrew *crew)
+void crew_tend_stems(LtrCrew *crew)
 {
-    bool quiet = true;
     EACH_VALUE (LtrNursery, nursery, crew->nurseries)
-        quiet &= nursery_tend(nursery);
-    return quiet;
+        nursery_tend(nursery);
+}
+
+bool crew_is_quiet(const LtrCrew *crew)
+{
+    if (crew->host == NULL)
+        return true;
+    EACH_VALUE (const LtrNursery, nursery, crew->nurseries)
+        if (!nursery_is_quiet(nursery))
+            return false;
+    return !is_being_asked(crew->host);
 }
 
 static void get_ready(LtrCrew *crew, guint workers)

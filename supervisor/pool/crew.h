@@ -95,8 +95,11 @@ void crew_learn_from_store(LtrCrew *crew, const char *group);
 /* As nursery_forget_stems. */
 void crew_forget_stems(LtrCrew *crew);
 
-/* Serves the stems on their way. True when there is none. */
-bool crew_tend_stems(LtrCrew *crew);
+/* Serves the stems on their way. */
+void crew_tend_stems(LtrCrew *crew);
+
+/* Its host has nothing to answer, and no stem is on its way. */
+bool crew_is_quiet(const LtrCrew *crew);
 
 /* Gets ready for a save: a host with its transformer loaded, and idle workers. */
 void crew_stand_by(LtrCrew *crew, guint workers);

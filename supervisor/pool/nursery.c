@@ -268,9 +268,13 @@ LtrWorker *nursery_take(LtrNursery *nursery, const LtrWish *wish)
     return worker;
 }
 
-bool nursery_tend(LtrNursery *nursery)
+void nursery_tend(LtrNursery *nursery)
 {
     stems_tend(nursery->stems, root_of(nursery));
+}
+
+bool nursery_is_quiet(const LtrNursery *nursery)
+{
     return stems_are_quiet(nursery->stems);
 }
 

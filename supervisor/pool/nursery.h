@@ -54,8 +54,9 @@ void nursery_get_ready(LtrNursery *nursery, const LtrWish *wish, guint count);
 /* NULL when none is ready. Stock it first. */
 LtrWorker *nursery_take(LtrNursery *nursery, const LtrWish *wish);
 
-/* Serves the stems on their way. True when there is none. */
-bool nursery_tend(LtrNursery *nursery);
+/* Serves the stems on their way. It is quiet while there is none. */
+void nursery_tend(LtrNursery *nursery);
+bool nursery_is_quiet(const LtrNursery *nursery);
 
 bool nursery_has_stems(const LtrNursery *nursery);
 

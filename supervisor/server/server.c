@@ -34,6 +34,7 @@ struct LtrClient {
     bool greeted;
     bool subscribed;
     bool editor;
+    bool has_asked;
     char *project; /* The one that it follows, or NULL for all. */
 };
 
@@ -121,12 +122,14 @@ static void on_message(void *data, void *message)
 {
     LtrClient *client = data;
     const LtrServerHandler *handler = &client->server->handler;
-    if (wire_tag(message) == LTR_TAG_HELLO)
+    if (wire_tag(message) == LTR_TAG_HELLO) {
         greet(client, message);
-    else if (client->greeted)
+    } else if (client->greeted) {
+        client->has_asked = true;
         handler->on_request(handler->data, client, message);
-    else
+    } else {
         drop(client);
+    }
 }
 
 static void on_close(void *data, const GError *error)
@@ -220,11 +223,13 @@ guint server_count_clients(const LtrServer *server)
     return server->clients->len;
 }
 
-bool server_has_editor_besides(const LtrServer *server, const LtrClient *leaving)
+bool server_is_in_use_besides(const LtrServer *server, const LtrClient *leaving)
 {
-    EACH (const LtrClient, client, server->clients)
-        if (client->editor && client != leaving)
+    EACH (const LtrClient, client, server->clients) {
+        bool looks_on = client->subscribed && !client->editor && !client->has_asked;
+        if (client->greeted && !looks_on && client != leaving)
             return true;
+    }
     return false;
 }
 

@@ -30,7 +30,9 @@ bool server_keep_listening(LtrServer *server);
 
 void server_add_client(LtrServer *server, int fd);
 guint server_count_clients(const LtrServer *server);
-bool server_has_editor_besides(const LtrServer *server, const LtrClient *leaving);
+
+/* By an editor or a command. A client that only follows the events does not count. */
+bool server_is_in_use_besides(const LtrServer *server, const LtrClient *leaving);
 
 /* The names, borrowed, that subscribers have narrowed their events to. */
 GPtrArray *server_followed_projects(const LtrServer *server);

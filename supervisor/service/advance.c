@@ -283,9 +283,8 @@ static void advance_batch(LtrService *service)
 
 static bool crews_are_quiet(const LtrService *service)
 {
-    EACH (LtrCrew, crew, service->roster->crews)
-        if (crew->host != NULL && (!crew_tend_stems(crew) || crew->host->outstanding > 0 ||
-                                   g_hash_table_size(crew->host->questions) > 0))
+    EACH (const LtrCrew, crew, service->roster->crews)
+        if (!crew_is_quiet(crew))
             return false;
     return service->leaving->len == 0;
 }

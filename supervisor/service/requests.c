@@ -263,7 +263,7 @@ void service_forget_client(void *data, LtrClient *client)
         set_paused(service, service->pausers->len > 0);
     bool last = server_count_clients(service->context.server) == 1;
     bool deserted =
-        service->for_editors && !server_has_editor_besides(service->context.server, client);
+        service->for_editors && !server_is_in_use_besides(service->context.server, client);
     if (client == service->owner || deserted || (last && !service->context.serving))
         service_stop(service);
     context_wake(&service->context);

@@ -124,11 +124,22 @@ static void add_watch(LtrWatcher *watcher, const char *absolute, const char *fol
             "Run `sudo sysctl fs.inotify.max_user_watches=524288`, then `ltrctl restart`.");
 }
 
-/* Only its top, where an install leaves its mark. */
+static bool is_link_to_sources(const char *root, const char *absolute)
+{
+    g_autofree char *real =
+        g_file_test(absolute, G_FILE_TEST_IS_SYMLINK) ? path_real(absolute) : NULL;
+    g_autofree char *target = real != NULL ? path_relative(root, real) : NULL;
+    return target != NULL && !path_is_outside(target) && !path_is_in_package(target) &&
+           !tree_excludes(target);
+}
+
+/* Only its top, where an install leaves its mark. A folder has one watch whatever its names, and
+ * that of a folder of sources must not be taken for this one. */
 static void watch_packages(LtrWatcher *watcher, const char *packages)
 {
     g_autofree char *absolute = path_absolute(watcher->context->root, packages);
-    add_watch(watcher, absolute, packages);
+    if (!is_link_to_sources(watcher->context->root, absolute))
+        add_watch(watcher, absolute, packages);
 }
 
 static void on_enter(void *data, const char *folder)

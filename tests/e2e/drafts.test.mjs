@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { runners } from '../support/project.mjs';
 import { dial } from '../support/socket.mjs';
-import { errorsOf, serveGreen, settleAs, shop, until } from './common.mjs';
+import { errorsOf, PASSING, serveGreen, settleAs, shop, until } from './common.mjs';
 
 const statuses = ({ files }) => files.map(({ path, status }) => `${path} ${status}`).join(', ');
 
@@ -18,7 +18,13 @@ async function type(editor, path, text, expected) {
 
 for (const runner of runners) {
   test(`${runner.title}: unsaved text`, async (t) => {
-    const project = await serveGreen(t, { runner, files: shop });
+    const config = runner.configFile.endsWith('.cjs')
+      ? 'module.exports = {};'
+      : 'export default {};';
+    const project = await serveGreen(t, {
+      runner,
+      files: { ...shop, [runner.configFile]: config },
+    });
     const [editor, other] = [await dial(project), await dial(project)];
     const { lastBatch } = await project.status();
     const log = project.read('.livetest/run.log');
@@ -69,6 +75,13 @@ for (const runner of runners) {
     await t.test('is stopped before it writes', async () => {
       const text = `import fs from 'node:fs'; test('writes', () => fs.rmSync('src/greet.js'));`;
       await type(editor, 'src/greet.test.js', text, '');
+      assert.ok(project.exists('src/greet.js'));
+    });
+
+    await t.test('of a config does not run, since a host could not be stopped', async () => {
+      const text = `import('node:fs').then((fs) => fs.rmSync('src/greet.js')); ${config}`;
+      editor.send({ type: 'draft', path: runner.configFile, text });
+      await type(editor, 'src/greet.test.js', PASSING, 'src/greet.test.js passed');
       assert.ok(project.exists('src/greet.js'));
     });
 

@@ -142,6 +142,14 @@ const cases = {
     );
   },
 
+  async 'a source in a folder that a node_modules links to'({ project, given, runs }) {
+    await given(MATH);
+    fs.mkdirSync(project.path('case/app'));
+    fs.symlinkSync('..', project.path('case/app/node_modules'));
+    await settleAs(project, 'passed');
+    await runs([A], 'failed', () => project.edit('case/math.ts', 'n * 2', 'n * 3'));
+  },
+
   async 'an opaque test reruns after any change'({ project, given, runs }) {
     const imports = `import { execSync } from 'node:child_process';`;
     await given({

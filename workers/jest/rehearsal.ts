@@ -28,15 +28,18 @@ describe('a suite', () => {
 const LASTING_OPTIONS = ['customExportConditions', 'globalsCleanup'];
 
 const JESTS_ENVIRONMENT = /\/node_modules\/jest-environment-(?:node|jsdom)\//;
-const JESTS_FRAMEWORK = /\/node_modules\/jest-circus\//;
 
 export function isJestsEnvironment(path: string): boolean {
   return JESTS_ENVIRONMENT.test(path);
 }
 
+export function runsOnCircus(config: ProjectConfig): boolean {
+  return config.testRunner.includes('/node_modules/jest-circus/');
+}
+
 /** The config without all that would run the user's code. Nothing, if there is no such thing. */
 export function rehearsalConfig(config: ProjectConfig, environment: string) {
-  if (!JESTS_FRAMEWORK.test(config.testRunner)) return undefined;
+  if (!runsOnCircus(config)) return undefined;
   const lasting = Object.entries(config.testEnvironmentOptions).filter(([name]) =>
     LASTING_OPTIONS.includes(name),
   );

@@ -30,8 +30,12 @@ interface RuntimeClass {
   createResolver(config: ProjectConfig, moduleMap: ModuleMap): Context['resolver'];
 }
 
-const PATH = /^(?:$|\.{0,2}\/|\.{1,2}$)/;
 const REQUIRE_CALL = /\brequire\(\s*(['"])([^'"\n]+)\1\s*\)/g;
+
+/** As opposed to the name of a package, or of a module that Jest maps. */
+export function isPathSpecifier(specifier: string): boolean {
+  return /^\.{0,2}(?:\/|$)/.test(specifier);
+}
 
 export class Resolution {
   /** Imports between packages, from the zygote, which holds their inputs; then a worker's own. */
@@ -91,7 +95,7 @@ export class Resolution {
     const context = this.newContext(this.setup.config);
     const mocks = new Map<string, string>();
     context.moduleMap.getMockModule = (name) => {
-      if (PATH.test(name) || isInternal()) return undefined;
+      if (isPathSpecifier(name) || isInternal()) return undefined;
       if (!mocks.has(name)) mocks.set(name, ask(job, { about: 'mock', name }).data);
       return mocks.get(name) || undefined;
     };

@@ -10,7 +10,8 @@ import { conceal, refuseStem } from '../runtime/stem';
 import { isRunnerFile } from '../runtime/trace/callers';
 import { type Modules, memoryFiles } from './modules';
 import { jestMajor, requirePackage } from './packages';
-import { isJestsEnvironment } from './rehearsal';
+import { isJestsEnvironment, runsOnCircus } from './rehearsal';
+import { isPathSpecifier } from './resolution';
 import type { GlobalConfig, ProjectConfig, Sandbox } from './types';
 
 export interface StartingRuntime {
@@ -44,7 +45,6 @@ const STAND_IN_NAME = 'livetest-start.cjs';
 const EXPECT_STATE = Symbol.for('$$jest-matchers-object');
 const MODULE_PLACE = ['id', 'filename', 'path', 'paths'];
 const OWN_ENVIRONMENTS = ['', 'jsdom', 'node'];
-const PATH = /^\.{0,2}\/|^\.{1,2}$/;
 
 const CALL = String.raw`require\(["']([^"'\\\n]+)["']\)`;
 const INTEROP = String.raw`(?:/\*#__PURE__\*/ ?)?(?:\w+\.)?(?:_interop_?[rR]equire\w+|__import(?:Default|Star))\(`;
@@ -72,7 +72,7 @@ function hasOnlyJestsParts(config: ProjectConfig): boolean {
   return (
     jestMajor() >= 28 &&
     isJestsEnvironment(config.testEnvironment) &&
-    config.testRunner.includes('/node_modules/jest-circus/') &&
+    runsOnCircus(config) &&
     config.runner.includes('/node_modules/jest-runner/') &&
     !config.runtime &&
     !config.resolver &&
@@ -177,7 +177,7 @@ export class Start {
   private stepOf(specifier: string, require: NodeJS.Require): string | undefined {
     try {
       const path = require.resolve(specifier);
-      const isPath = PATH.test(specifier);
+      const isPath = isPathSpecifier(specifier);
       if (isPath && this.mapped.some((each) => each.test(specifier) || each.test(path))) return;
       const place = isAbsolute(path) ? relative(this.config.rootDir, path) : path;
       return isPath ? `\n${place}` : `${specifier}\n${place}`;

@@ -42,6 +42,7 @@ static LtrWishes wishes_of(const json_object *params)
         .own_views = own_views,
         .debugs = flag(options, AT("debugs"), own_views),
         .progress = flag(can, AT("window", "workDoneProgress"), false),
+        .shows_documents = flag(can, AT("window", "showDocument", "support"), false),
         .markdown = takes_markdown(can),
         .refreshes_lenses = flag(can, AT("workspace", "codeLens", "refreshSupport"), false),
         .refreshes_hints = flag(can, AT("workspace", "inlayHint", "refreshSupport"), false),

@@ -108,6 +108,7 @@ void lenses_answer(LtrEditor *editor, const LtrRpcMessage *request)
 
 typedef struct {
     const LtrEditor *editor;
+    GPtrArray *only; /* The kinds that the editor asks for. None is all. */
     json_object *list;
 } Actions;
 
@@ -115,6 +116,10 @@ static void add_action(const Actions *actions, const char *title, const char *na
                        const GPtrArray *ids)
 {
     bool mends = g_str_equal(name, "livetest.updateSnapshots");
+    /* Editors ask for a kind at each save, and some then carry out whatever has none. */
+    if (actions->only->len > 0 && !g_ptr_array_find_with_equal_func(
+                                      actions->only, mends ? "quickfix" : "", g_str_equal, NULL))
+        return;
     json_object_array_add(actions->list,
                           RPC_OBJECT({"title", rpc_string(title)},
                                      {"kind", mends ? rpc_string("quickfix") : NULL},
@@ -175,7 +180,9 @@ void lenses_answer_actions(LtrEditor *editor, const LtrRpcMessage *request)
     const json_object *context = json_member(request->params, "context", json_type_object);
     const json_object *range = json_member(request->params, "range", json_type_object);
     const LtrTreeFile *tree = tree_of(editor, document);
-    Actions actions = {editor, json_object_new_array()};
+    g_autoptr(GPtrArray) only = g_ptr_array_new_with_free_func(g_free);
+    rpc_collect_strings(json_member(context, "only", json_type_array), only);
+    Actions actions = {editor, only, json_object_new_array()};
     if (tree != NULL)
         add_test_actions(&actions, tree,
                          position_from_json(json_member(range, "start", json_type_object)).line);

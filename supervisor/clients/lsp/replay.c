@@ -1,6 +1,7 @@
 #include "supervisor/clients/lsp/replay.h"
 
 #include "common/paths.h"
+#include "supervisor/clients/lsp/publisher.h"
 #include "supervisor/clients/ltrctl/timeline/story.h"
 #include "supervisor/clients/ltrctl/view/timeline.h"
 
@@ -36,6 +37,10 @@ void replay_open_story(LtrEditor *editor, LtrErrand *errand)
     const LtrRecorded *reply = errand->reply;
     if (reply == NULL || !write_story(editor->cli->root, reply->summary, &errand->error))
         return;
+    if (!editor->wishes.shows_documents) {
+        publisher_say(editor, LTR_SAY_INFO, "the timeline is in " STORY_FILE);
+        return;
+    }
     g_autofree char *uri = documents_uri(editor->documents, STORY_FILE);
     rpc_request(&editor->rpc, "window/showDocument",
                 RPC_OBJECT({"uri", rpc_string(uri)}, {"takeFocus", json_object_new_boolean(true)}));

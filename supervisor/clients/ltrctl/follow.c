@@ -104,6 +104,8 @@ static void show_snapshot(const LtrCli *cli, const LtrSnapshot *snapshot)
 bool follower_watch(LtrFollower *follower, bool owner, GError **error)
 {
     LtrConn *control = follower->service->conn;
+    if (!owner) /* It would keep a service that editors started from leaving with them. */
+        conn_hang_up(control);
     for (bool first = true;; first = false) {
         g_autoptr(GError) cause = NULL;
         g_autoptr(LtrRecord) message = next_message(follower, &cause);

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { createGate } from '../../../e2e/common.mjs';
 import { createProject, jest30 } from '../../../support/project.mjs';
 import { CART, CART_TEST, closeEditor, diagnosed, files, openEditor, settle } from './support.mjs';
 
@@ -89,6 +90,25 @@ test('a service that editors started leaves with the last, and returns with the 
   assert.equal(next.diagnostics.get(CART_TEST).length, 1);
   assert.equal(wary.state.attachment, 'detached');
   await Promise.all([next, wary].map(closeEditor));
+});
+
+test('a run in a terminal outlasts the last editor', async (t) => {
+  const gate = createGate(t);
+  const project = await shop(t, { 'gate.test.js': gate.test });
+  project.write('livetest.config.json', { manual: ['gate.test.js'] });
+  const editor = await openEditor(project);
+  await editor.execute('start');
+  const watcher = await project.watch();
+  const run = project.ltrctl('run', 'gate.test.js', '--json');
+  await watcher.waitFor({ type: 'test.finished', path: 'gate.test.js' });
+
+  await closeEditor(editor);
+  assert.equal((await project.status()).source, 'daemon');
+  await gate.open();
+  const { code, json } = await run;
+  assert.deepEqual([code, json.totals.passed], [0, 2]);
+  await watcher.waitFor('daemon.stopped');
+  awaitNoSupervisor(project);
 });
 
 test('an editor follows a service through its restarts, and leaves it running', async (t) => {

@@ -145,6 +145,9 @@ for (const runner of runners) {
       const [{ range }] = await diagnosed(editor, CART_TEST, 1);
       const [action] = await editor.about(CART_TEST, 'codeAction', { range, context: {} });
       assert.equal(action.title, 'Update the snapshot');
+      const ofKind = (kind) =>
+        editor.about(CART_TEST, 'codeAction', { range, context: { only: [kind] } });
+      assert.deepEqual([await ofKind('quickfix'), await ofKind('source.fixAll')], [[action], []]);
       await editor.request('workspace/executeCommand', action.command);
       assert.match(project.read(CART_TEST), /toMatchInlineSnapshot\(`3`\)/);
       await settle(project, editor);
