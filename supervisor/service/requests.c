@@ -114,7 +114,7 @@ static void serve(LtrService *service, LtrClient *client, LtrServe *request)
         context->serving = service->due = true;
         service->env = service_env_of(request->env);
         service->owner = request->owned ? client : NULL;
-        service->for_editors = request->for_editors;
+        service->while_used = request->while_used;
         server_emit(context->server, LTR_DAEMON_STARTED(.pid = getpid()));
     }
     if (request->publish) {
@@ -263,7 +263,7 @@ void service_forget_client(void *data, LtrClient *client)
         set_paused(service, service->pausers->len > 0);
     bool last = server_count_clients(service->context.server) == 1;
     bool deserted =
-        service->for_editors && !server_is_in_use_besides(service->context.server, client);
+        service->while_used && !server_is_in_use_besides(service->context.server, client);
     if (client == service->owner || deserted || (last && !service->context.serving))
         service_stop(service);
     context_wake(&service->context);

@@ -37,7 +37,7 @@ typedef struct {
 
     char **env; /* The live loop's. */
     LtrClient *owner;
-    bool for_editors;   /* It leaves once they and all commands have. */
+    bool while_used;    /* It leaves with the last editor, agent or command. */
     GPtrArray *pausers; /* The clients whose leaving ends the pause. None, if only `resume` does. */
     bool due;           /* A live batch is wanted, even if no file has changed. */
     bool relisting;     /* The lists of test files are to take in quiet changes, with no batch. */

@@ -47,7 +47,7 @@ static bool start_service(LtrErrand *errand, GError **error)
         return false;
     g_autoptr(GPtrArray) env = cli_environment();
     const LtrServe *serve =
-        LTR_SERVE(.env = env, .publish = true, .for_editors = true, .project = project);
+        LTR_SERVE(.env = env, .publish = true, .while_used = true, .project = project);
     /* Opening an editor must not start the projects that someone has stopped. */
     bool asks = !service->serving || errand->id != NULL;
     const void *request = service->serving ? errand->message : serve;

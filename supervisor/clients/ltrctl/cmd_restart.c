@@ -13,7 +13,8 @@ bool cmd_restart(LtrCli *cli, GError **error)
         g_autoptr(LtrStatus) stopped = project_set(cli, service, false, error);
         return stopped != NULL && project_switch(cli, true, "Restarted", error);
     }
-    g_autoptr(LtrStatus) status = service ? service_serve(cli, service, false, error) : NULL;
+    g_autoptr(LtrStatus) status =
+        service ? service_serve(cli, service, LTR_LIVES_UNTIL_STOPPED, error) : NULL;
     if (status == NULL)
         return false;
     cli_confirm(cli, status, pid != 0 ? "Restarted the service" : "Started the service");

@@ -16,8 +16,9 @@ static void note_running(const LtrCli *cli, const LtrService *service)
 static bool start_detached(const LtrCli *cli, LtrService *service, GError **error)
 {
     bool running = service->serving;
-    g_autoptr(LtrStatus) status = running ? project_set(cli, service, true, error)
-                                          : service_serve(cli, service, false, error);
+    g_autoptr(LtrStatus) status = running
+                                      ? project_set(cli, service, true, error)
+                                      : service_serve(cli, service, LTR_LIVES_UNTIL_STOPPED, error);
     if (status == NULL)
         return false;
     if (cli->options->json || !running)
@@ -33,8 +34,8 @@ static bool start_in_foreground(const LtrCli *cli, LtrService *service, GError *
     if (follower == NULL)
         return false;
     bool owner = !service->serving;
-    g_autoptr(LtrStatus) status =
-        owner ? service_serve(cli, service, true, error) : project_set(cli, service, true, error);
+    g_autoptr(LtrStatus) status = owner ? service_serve(cli, service, LTR_LIVES_WITH_US, error)
+                                        : project_set(cli, service, true, error);
     if (status == NULL)
         return false;
     if (owner && !cli->options->json)

@@ -67,8 +67,8 @@ static void *no_answer(const LtrCli *cli, GError *cause, GError **error)
     return NULL;
 }
 
-static LtrStatus *serve(const LtrCli *cli, LtrService *service, bool owned, const char *project,
-                        GError **error);
+static LtrStatus *serve(const LtrCli *cli, LtrService *service, LtrLifetime lifetime,
+                        const char *project, GError **error);
 
 /* Ends a supervisor of another version. If it was a service, a new one takes its place. */
 static LtrService *replace(const LtrCli *cli, LtrConn *conn, const LtrWelcome *welcome,
@@ -83,7 +83,8 @@ static LtrService *replace(const LtrCli *cli, LtrConn *conn, const LtrWelcome *w
     if (!welcome->serving)
         return no_service(cli, error);
     g_autoptr(LtrService) service = service_open(cli, error);
-    g_autoptr(LtrStatus) status = service ? serve(cli, service, false, NULL, error) : NULL;
+    g_autoptr(LtrStatus) status =
+        service ? serve(cli, service, LTR_LIVES_UNTIL_STOPPED, NULL, error) : NULL;
     return status != NULL ? g_steal_pointer(&service) : NULL;
 }
 
@@ -211,24 +212,26 @@ LtrStatus *service_ask(LtrService *service, const void *request, int64_t deadlin
     return reply != NULL ? wire_ref(reply->status) : NULL;
 }
 
-static LtrStatus *serve(const LtrCli *cli, LtrService *service, bool owned, const char *project,
-                        GError **error)
+static LtrStatus *serve(const LtrCli *cli, LtrService *service, LtrLifetime lifetime,
+                        const char *project, GError **error)
 {
     g_autoptr(GPtrArray) env = cli_environment();
     service->serving = !cli->options->no_server;
-    LtrStatus *status =
-        service_ask(service,
-                    LTR_SERVE(.env = env, .overrides = cli->options->overrides, .owned = owned,
-                              .publish = service->serving, .project = project),
-                    LTR_NO_DEADLINE, error);
+    LtrStatus *status = service_ask(service,
+                                    LTR_SERVE(.env = env, .overrides = cli->options->overrides,
+                                              .owned = lifetime == LTR_LIVES_WITH_US,
+                                              .while_used = lifetime == LTR_LIVES_WHILE_USED,
+                                              .publish = service->serving, .project = project),
+                                    LTR_NO_DEADLINE, error);
     if (status != NULL)
         focus_send(cli, service->conn);
     return status;
 }
 
-LtrStatus *service_serve(const LtrCli *cli, LtrService *service, bool owned, GError **error)
+LtrStatus *service_serve(const LtrCli *cli, LtrService *service, LtrLifetime lifetime,
+                         GError **error)
 {
-    return serve(cli, service, owned, cli->options->project, error);
+    return serve(cli, service, lifetime, cli->options->project, error);
 }
 
 static bool ask_to_stop(LtrConn *conn, int64_t deadline_us, GError **error)

@@ -42,8 +42,11 @@ LtrConn *service_subscribe(const LtrCli *cli, const LtrService *service, const c
 LtrStatus *service_ask(LtrService *service, const void *request, int64_t deadline_us,
                        GError **error);
 
-/* Has it keep the results up to date, in our environment. An `owned` service ends with us. */
-LtrStatus *service_serve(const LtrCli *cli, LtrService *service, bool owned, GError **error);
+typedef enum { LTR_LIVES_UNTIL_STOPPED, LTR_LIVES_WITH_US, LTR_LIVES_WHILE_USED } LtrLifetime;
+
+/* Has it keep the results up to date, in our environment. */
+LtrStatus *service_serve(const LtrCli *cli, LtrService *service, LtrLifetime lifetime,
+                         GError **error);
 
 /* Obeys --force and --timeout. `pid` is 0 if nothing ran. Removes an orphaned daemon.json. */
 bool service_stop(const LtrCli *cli, int *pid, GError **error);

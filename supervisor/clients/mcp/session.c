@@ -48,7 +48,8 @@ static void release_service(LtrSession *session)
 {
     if (session->owned == NULL)
         return;
-    /* Like a private supervisor, it ends as we hang up, and we wait for that. */
+    /* Like a private supervisor, it ends as we hang up unless others use it, and we wait for that.
+     */
     session->owned->serving = false;
     service_leave(session->cli, session->owned);
     (void)waitpid(conn_pid(session->owned->conn), NULL, WNOHANG);
@@ -71,7 +72,7 @@ LtrService *session_connect(LtrSession *session, GError **error)
     g_autoptr(LtrService) service = cli_check_config(cli, error) ? service_open(cli, error) : NULL;
     if (service == NULL || service->serving)
         return g_steal_pointer(&service);
-    g_autoptr(LtrStatus) status = service_serve(cli, service, true, error);
+    g_autoptr(LtrStatus) status = service_serve(cli, service, LTR_LIVES_WHILE_USED, error);
     if (status == NULL)
         return NULL;
     release_service(session);

@@ -9,7 +9,7 @@ typedef struct {
     const LtrCli *cli;
     LtrRpc rpc;
     GMutex lock;
-    LtrService *owned;   /* The service that we started, which ends with this connection. */
+    LtrService *owned;   /* The service that we started, which this connection keeps alive. */
     GPtrArray *at_start; /* LtrFailureSummary: what was known to fail as the server started. */
     GHashTable *marks;   /* Mark -> such a list. */
 } LtrSession;

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { ltrctlPath } from '../../../support/environment.mjs';
 import { createProject, vitest } from '../../../support/project.mjs';
+import { dial } from '../../../support/socket.mjs';
 import { connect } from './client.mjs';
 
 const FILES = {
@@ -145,6 +146,17 @@ test('an agent edits, and asks', async (t) => {
     assert.match(await ask('status'), /^failed: 1 failed/);
     await client.close();
     assert.deepEqual(project.processes(), []);
+  });
+
+  await t.test('or after it, with the last client that uses it', async (t) => {
+    const starter = await connect(t, project, 'legacy');
+    await starter.callTool({ name: 'status' });
+    const [events, user] = [await project.watch(), await dial(project)];
+    await user.waitFor('welcome');
+    await starter.close();
+    assert.equal((await project.status()).source, 'daemon');
+    await user.stop();
+    await events.waitFor('daemon.stopped');
   });
 });
 
