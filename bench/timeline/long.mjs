@@ -41,7 +41,12 @@ export async function measureLongTest(from, steps, { figures }) {
     figures.push(
       { id: 'longRecording', label: `${total} steps`, unit: 'ms', ours: [ms] },
       { id: 'longRecordingSize', label: 'their file', unit: 'MB', ours: [size / 1e6] },
-      { id: 'seek', label: 'a seek', unit: 'ms', ours: (await timeSeeks(project, 'long.test.js')).samples },
+      {
+        id: 'seek',
+        label: 'a seek',
+        unit: 'ms',
+        ours: (await timeSeeks(project, 'long.test.js')).samples,
+      },
     );
   });
 }

@@ -8,7 +8,8 @@ import { formatFigures, summarize } from '../report.mjs';
 import { measureLongTest } from './long.mjs';
 import { measureRandomTests } from './random.mjs';
 
-const USAGE = 'Usage: node bench/timeline/main.mjs DIR [--tests 15] [--seed 1] [--steps 1000000] [--only tests|steps]';
+const USAGE =
+  'Usage: node bench/timeline/main.mjs DIR [--tests 15] [--seed 1] [--steps 1000000] [--only tests|steps]';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -28,8 +29,10 @@ await assertNoService(project);
 
 /** @type {import("../report.mjs").Findings} */
 const findings = { figures: [], notes: [], faults: [] };
-if (values.only !== 'steps') await measureRandomTests(project, positive('tests', values.tests), values.seed, findings);
-if (values.only !== 'tests') await measureLongTest(project, positive('steps', values.steps), findings);
+if (values.only !== 'steps')
+  await measureRandomTests(project, positive('tests', values.tests), values.seed, findings);
+if (values.only !== 'tests')
+  await measureLongTest(project, positive('steps', values.steps), findings);
 const table = formatFigures(findings.figures.map(summarize), ['recorded', 'rerun']);
 console.log([...table, ...findings.notes, ...findings.faults].join('\n'));
 process.exitCode = findings.faults.length > 0 ? 1 : 0;

@@ -13,7 +13,8 @@ import { median, progress } from '../report.mjs';
 async function pickTests(project, count, seed) {
   /** @type {{ files: { tests: Test[] }[] }} */
   const { files } = await ltrctlJson(project, 'results');
-  const rank = (/** @type {Test} */ { id }) => createHash('sha256').update(`${seed} ${id}`).digest('hex');
+  const rank = (/** @type {Test} */ { id }) =>
+    createHash('sha256').update(`${seed} ${id}`).digest('hex');
   return files
     .flatMap(({ tests }) => tests)
     .filter(({ status }) => status === 'passed' || status === 'failed')
@@ -44,13 +45,18 @@ export async function measureRandomTests(project, count, seed, { figures, notes,
       const { result, total } = JSON.parse(recording.stdout);
       const { status } = JSON.parse(rerun.stdout);
       const name = `${id} (${titles.join(' > ')})`;
-      progress(`${name}: ${total} steps, ${recording.ms.toFixed(0)} ms beside ${rerun.ms.toFixed(0)}`);
-      if (result.status !== status) faults.push(`${name} ${status} in its rerun, but ${result.status} when recorded`);
+      progress(
+        `${name}: ${total} steps, ${recording.ms.toFixed(0)} ms beside ${rerun.ms.toFixed(0)}`,
+      );
+      if (result.status !== status)
+        faults.push(`${name} ${status} in its rerun, but ${result.status} when recorded`);
       ours.push(recording.ms);
       peer.push(rerun.ms);
       steps.push(total);
     }
   });
   figures.push({ id: 'recording', label: 'one test', unit: 'ms', ours, peer });
-  notes.push(`${ours.length - faults.length} of ${ours.length} verdicts were the same. The median test has ${median(steps)} steps.`);
+  notes.push(
+    `${ours.length - faults.length} of ${ours.length} verdicts were the same. The median test has ${median(steps)} steps.`,
+  );
 }

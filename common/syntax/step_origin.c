@@ -74,6 +74,10 @@ bool step_origin_of_function(const LtrScopes *scopes, const LtrNode *node,
     if (is_export_getter(scopes, node) ||
         !find_origin(scopes, node->start, node->end, &first, &last))
         return false;
+    /* Babel maps all of a helper to the one place that needed it. */
+    if (node->kind == LTR_NODE_FUNCTION_DECLARATION && !position_before(first, last) &&
+        !position_before(last, first))
+        return false;
     *function = (LtrStepFunction){node->start, first.line, last.line};
     if (!find_origin(scopes, node->start, node_child(node, LTR_ROLE_BODY)->start, head, &last))
         *head = (LtrPosition){0};

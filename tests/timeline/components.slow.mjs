@@ -67,14 +67,21 @@ for (const [title, setup] of Object.entries(SETUPS)) {
     assert.deepEqual(adding.values, { count: 'Ref { value: 2 }', step: '2' });
     assert.deepEqual(adding.stack, ['add:11', 'test callback:6']);
     assert.deepEqual(Object.keys(adding.scopes.Closure).sort(), ['add', 'count', 'seen']);
-    assert.deepEqual(first('src/Counter.vue:12').values, { seen: 'Proxy(Object) { clicks: [2] }', step: '2' });
-    assert.deepEqual(first('src/counter.test.js:8').values, { button: '<button class="go">2</button>' });
+    assert.deepEqual(first('src/Counter.vue:12').values, {
+      seen: 'Proxy(Object) { clicks: [2] }',
+      step: '2',
+    });
+    assert.deepEqual(first('src/counter.test.js:8').values, {
+      button: '<button class="go">2</button>',
+    });
 
     // vue-jest gives the template no source map.
     if (setup.runner.name === 'jest') return;
     const drawn = all('src/Counter.vue:2').map(({ values }) => values.count);
     assert.deepEqual(drawn, ['Ref { value: 0 }', 'Ref { value: 2 }']);
-    const { inspection } = await ask(project, 'inspect', 'src/Counter.vue:2', { expression: 'count + 1' });
+    const { inspection } = await ask(project, 'inspect', 'src/Counter.vue:2', {
+      expression: 'count + 1',
+    });
     assert.deepEqual(inspection.tests[0].values, [{ text: '1' }, { text: '3' }]);
   });
 }

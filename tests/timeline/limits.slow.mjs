@@ -17,7 +17,9 @@ test('long', () => {
   const project = await createProject(t, { runner: vitest, files: { 'a.test.js': source } });
   await project.start();
   await project.settle();
-  const { count, dropped, notes, file, first, result } = await record(project, 'a.test.js', { from: -5 });
+  const { count, dropped, notes, file, first, result } = await record(project, 'a.test.js', {
+    from: -5,
+  });
   assert.deepEqual([result.status, count, dropped], ['passed', 1_000_000, 600_007]);
   assert.match(notes[0], /the last 1000000 steps/);
   assert.ok(fs.statSync(file).size < 200e6);
@@ -38,8 +40,12 @@ test('dies', () => {
 test('overflows', () => {
   expect(() => down(0)).toThrow('call stack');
 });`;
-  const config = { hangLimitMs: 5000, manual: ['a.test.js'] };
-  const project = await createProject(t, { runner: jest30, config, files: { 'a.test.js': source } });
+  const config = { hangLimitMs: 5000 };
+  const project = await createProject(t, {
+    runner: jest30,
+    config,
+    files: { 'a.test.js': source },
+  });
   await project.start();
 
   const looping = await record(project, 'a.test.js:2', { from: -2 });
@@ -63,8 +69,12 @@ test('is quick', () => pause(), 2000);
 test('is stuck', () => pause().then(() => new Promise(() => {})), 50);`;
     const project = await createProject(t, { runner, files: { 'a.test.js': source } });
     await project.start();
-    const expression = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100), resolve';
+    const expression =
+      'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100), resolve';
     const { inspection } = await ask(project, 'inspect', 'a.test.js:1', { expression });
-    assert.deepEqual(inspection.tests.map(({ status }) => status), ['passed', 'failed']);
+    assert.deepEqual(
+      inspection.tests.map(({ status }) => status),
+      ['passed', 'failed'],
+    );
   });
 }

@@ -17,7 +17,10 @@ for (const runner of runners) {
   describe(runner.title, () => {
     let project;
     before(async () => {
-      project = await createProject(null, { runner, files: { ...files, 'babel.config.json': { presets } } });
+      project = await createProject(null, {
+        runner,
+        files: { ...files, 'babel.config.json': { presets } },
+      });
       await project.start();
       await project.settle();
     });
@@ -35,10 +38,15 @@ for (const runner of runners) {
       const paths = ['items[1].price', 'items.length', 'item.size', 'total(items)'];
       const recording = await record(project, 'src/cart.test.ts:6', { paths });
       const { steps, first, all } = recording;
-      assert.deepEqual([statuses(recording), recording.end, recording.notes], [['failed'], 'finished', []]);
+      assert.deepEqual(
+        [statuses(recording), recording.end, recording.notes],
+        [['failed'], 'finished', []],
+      );
       assert.ok(steps.every(({ hasSource, test }) => hasSource && test === 0));
 
-      const lines = steps.filter(({ kind }) => kind === 'statement').map(({ at }) => at.replace(/.*\//, ''));
+      const lines = steps
+        .filter(({ kind }) => kind === 'statement')
+        .map(({ at }) => at.replace(/.*\//, ''));
       const inCart = (...numbers) => numbers.map((line) => `cart.ts:${line}`);
       assert.deepEqual(lines.slice(0, 14), [
         ...[4, 7, 8].map((line) => `cart.test.ts:${line}`),
@@ -53,25 +61,40 @@ for (const runner of runners) {
       const adding = all('src/cart.ts:8')[1];
       assert.deepEqual(adding.scopes, {
         Local: { price: '4', item: jam, items: `[${tea}, ${jam}]`, sum: '3' },
-        Module: { calls: '0', total: '[Function total]', Cart: '[Function Cart]', twice: '[Function twice]' },
+        Module: {
+          calls: '0',
+          total: '[Function total]',
+          Cart: '[Function Cart]',
+          twice: '[Function twice]',
+        },
         Imports: { tax: '2' },
       });
       assert.deepEqual(adding.values, { sum: '7', price: '4' });
       assert.deepEqual(adding.stack, ['total:8', 'test callback:8']);
-      assert.deepEqual(Object.values(adding.found).slice(0, 3), ['4', '2', 'item.size is not among its own properties']);
+      assert.deepEqual(Object.values(adding.found).slice(0, 3), [
+        '4',
+        '2',
+        'item.size is not among its own properties',
+      ]);
       assert.match(adding.found['total(items)'], /can only look up a path/);
       assert.deepEqual(first('src/cart.ts:11', 'return').values, { '(returned)': '14' });
       assert.equal(first('src/cart.ts:17').scopes.Local['this.#items'], `[${tea}]`);
 
       const printing = steps.filter(({ output }) => output.length > 0);
-      assert.deepEqual(printing.map(({ at, output }) => [at, output]), [['src/cart.test.ts:8', ['total 14']]]);
+      assert.deepEqual(
+        printing.map(({ at, output }) => [at, output]),
+        [['src/cart.test.ts:8', ['total 14']]],
+      );
       const failure = steps.find(({ failed }) => failed);
       assert.deepEqual([failure.at, failure.kind], ['src/cart.test.ts:10', 'throw']);
 
       await project.settle();
       assert.deepEqual(await project.results(), stored);
       await events.stop();
-      assert.deepEqual(events.since(1).filter(({ type }) => type !== 'run.parked'), []);
+      assert.deepEqual(
+        events.since(1).filter(({ type }) => type !== 'run.parked'),
+        [],
+      );
     });
 
     test('calls keep their identity and their stack across await and yield', async () => {
@@ -81,7 +104,10 @@ for (const runner of runners) {
       const calls = (steps) => steps.map(({ call, scopes }) => [call, scopes.Local.id]);
       const checks = at(3).filter(({ values }) => 'id' in values);
       assert.deepEqual(calls(checks), calls(at(2, 'resume')));
-      assert.deepEqual(checks.map(({ stack }) => stack.join()), [11, 11, 13, 17, 19].map((line) => `load:3,test callback:${line}`));
+      assert.deepEqual(
+        checks.map(({ stack }) => stack.join()),
+        [11, 11, 13, 17, 19].map((line) => `load:3,test callback:${line}`),
+      );
       assert.deepEqual(at(11)[0].values, { both: '[{ id: 1 }, { id: 2 }]' });
       assert.deepEqual(at(3, 'throw')[0].values, { '(thrown)': 'RangeError: no such id' });
       assert.deepEqual(at(14)[0].values, { error: 'RangeError: no such id' });
@@ -113,7 +139,10 @@ for (const runner of runners) {
       };
       for (const [name, text] of Object.entries(expected)) assert.equal(scopes.Local[name], text);
       assert.match(scopes.Local.many, /^Array\(500\) \[0, 1, .*, …\]$/);
-      assert.equal(recording.first('src/values.test.js:17').values.deep, '{ a: { b: { c: { d: { e: { f: {…} } } } } } }');
+      assert.equal(
+        recording.first('src/values.test.js:17').values.deep,
+        '{ a: { b: { c: { d: { e: { f: {…} } } } } } }',
+      );
       assert.deepEqual(Object.values(found), ['10n', '99', 'many[100] was not recorded', '5000']);
     });
 
@@ -129,7 +158,10 @@ for (const runner of runners) {
     test('a file that fails to load is recorded from its first line', async () => {
       const { steps } = await record(project, 'src/broken.test.js');
       const failure = steps.find(({ failed }) => failed);
-      assert.deepEqual([failure.at, failure.scopes.Module], ['src/broken.test.js:2', { settings: '{ port: 1 }' }]);
+      assert.deepEqual(
+        [failure.at, failure.scopes.Module],
+        ['src/broken.test.js:2', { settings: '{ port: 1 }' }],
+      );
     });
 
     test('an expression has a value for each pass of each covering test', async () => {
@@ -137,7 +169,10 @@ for (const runner of runners) {
         ['totals', '[6, "tea"]', '[8, "jam"]', '[6, "tea"]', '[8, "jam"]'],
       ]);
       assert.deepEqual(await inspect('src/cart.test.ts:15', 'twice(n).x.y'), [
-        ['doubles', ...Array(2).fill("TypeError: Cannot read properties of undefined (reading 'y')")],
+        [
+          'doubles',
+          ...Array(2).fill("TypeError: Cannot read properties of undefined (reading 'y')"),
+        ],
       ]);
       assert.match(await inspect('src/cart.ts:7', 'a); (b'), /no JavaScript expression/);
       assert.match(await inspect('src/cart.ts:2', '1'), /no code on line 2/);

@@ -18,7 +18,10 @@ export async function ask(project, type, target, { name, ...more } = {}) {
 
 export function readRaw(file, { from = 0, paths = [] } = {}) {
   const driver = `${build}/tests/common-recording-recording_driver`;
-  return spawnSync(driver, [file, String(from), ...paths], { encoding: 'utf8', maxBuffer: 2 ** 28 });
+  return spawnSync(driver, [file, String(from), ...paths], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
 }
 
 /** `from` is the first step to read, and `paths` are looked up at each, into `found`. */
@@ -28,7 +31,9 @@ export async function record(project, target, { name, ...reading } = {}) {
   const { stdout, stderr, status } = readRaw(summary.file, reading);
   assert.equal(status, 0, stderr);
   const steps = stdout.split('\n').slice(0, -1).map(JSON.parse);
-  const all = (at, kind = 'statement') => steps.filter((step) => step.at === at && step.kind === kind);
-  const first = (...place) => all(...place)[0] ?? assert.fail(`no step at ${place}: ${steps.map(({ at }) => at)}`);
+  const all = (at, kind = 'statement') =>
+    steps.filter((step) => step.at === at && step.kind === kind);
+  const first = (...place) =>
+    all(...place)[0] ?? assert.fail(`no step at ${place}: ${steps.map(({ at }) => at)}`);
   return { ...summary, count: summary.steps, steps, all, first };
 }
