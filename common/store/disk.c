@@ -27,7 +27,8 @@ typedef struct {
     LtrDigest stat;
     LtrDigest names;
     LtrDigest entry_points; /* Its index.* and package.json. */
-    GHashTable *stems;      /* Stem -> LtrDigest */
+    GHashTable *stems;      /* The hash of a stem -> its place in `by_stem`, from 1. */
+    GArray *by_stem;        /* LtrDigest */
 } Listing;
 
 struct timespec disk_now(void)
@@ -146,7 +147,31 @@ static void listing_free(void *data)
 {
     Listing *listing = data;
     g_hash_table_unref(listing->stems);
+    g_array_unref(listing->by_stem);
     g_free(listing);
+}
+
+/* A package's folder may have ten thousand names, so none is copied. */
+static gpointer stem_key(const char *name, size_t length)
+{
+    return GSIZE_TO_POINTER(digest_bytes(name, length).low);
+}
+
+static LtrDigest *find_stem(const Listing *listing, gpointer key)
+{
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(listing->stems, key));
+    return place > 0 ? &g_array_index(listing->by_stem, LtrDigest, place - 1) : NULL;
+}
+
+static void add_to_stem(Listing *listing, gpointer key, LtrDigest member)
+{
+    LtrDigest *found = find_stem(listing, key);
+    if (found != NULL) {
+        digest_toggle(found, member);
+        return;
+    }
+    g_array_append_val(listing->by_stem, member);
+    g_hash_table_insert(listing->stems, key, GUINT_TO_POINTER(listing->by_stem->len));
 }
 
 static void add_name(const LtrDisk *disk, Listing *listing, const char *folder,
@@ -163,9 +188,9 @@ static void add_name(const LtrDisk *disk, Listing *listing, const char *folder,
     if (g_str_has_suffix(name, "~"))
         return; /* An editor's backup, which no import finds. */
     size_t length = entry_stem_length(name);
-    digest_toggle_named(listing->stems, name, length, member);
+    add_to_stem(listing, stem_key(name, length), member);
     if (name[length] != '\0')
-        digest_toggle_named(listing->stems, name, strlen(name), member);
+        add_to_stem(listing, stem_key(name, strlen(name)), member);
     if (entry_opens_folder(name))
         digest_toggle(&listing->entry_points, member);
 }
@@ -184,7 +209,8 @@ static const Listing *list_folder(LtrDisk *disk, const char *absolute)
     if (folder == NULL)
         return NULL;
     listing = g_new0(Listing, 1);
-    listing->stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    listing->stems = g_hash_table_new(NULL, NULL);
+    listing->by_stem = g_array_new(FALSE, FALSE, sizeof(LtrDigest));
     if (!changed_since(&status, now))
         listing->stat = stat_digest(&status);
     for (const struct dirent *item; (item = readdir(folder)) != NULL;)
@@ -198,8 +224,8 @@ static LtrDigest stem_digest(LtrDisk *disk, const char *absolute)
 {
     g_autofree char *folder = g_path_get_dirname(absolute);
     const Listing *beside = list_folder(disk, folder);
-    const LtrDigest *found =
-        beside != NULL ? g_hash_table_lookup(beside->stems, path_name(absolute)) : NULL;
+    const char *name = path_name(absolute);
+    const LtrDigest *found = beside != NULL ? find_stem(beside, stem_key(name, strlen(name))) : NULL;
     if (found == NULL)
         return marker(0);
     LtrDigest siblings = *found;

@@ -2,6 +2,12 @@
 
 #include "common/syntax/shape.h"
 
+static void rest_on(const LtrLedger *ledger, LtrNode *used, LtrNode *user)
+{
+    if (user != NULL && !ledger->judges_once)
+        node_use(used, user);
+}
+
 static const LtrFact *judge_evidence(LtrLedger *ledger, LtrEvidence *evidence)
 {
     for (guint i = 0; i < evidence->seen->len; i++) {
@@ -9,13 +15,13 @@ static const LtrFact *judge_evidence(LtrLedger *ledger, LtrEvidence *evidence)
         if ((ledger->assumed_kinds >> seen->fact->kind & 1) != 0 && !digest_is_none(seen->digest))
             continue;
         LtrDigest now = ledger_digest(ledger, seen->fact);
-        node_use(&seen->fact->node, &evidence->node);
+        rest_on(ledger, &seen->fact->node, &evidence->node);
         if (!digest_equal(now, seen->digest))
             return seen->fact;
     }
     EACH (LtrEvidence, part, evidence->parts) {
         const LtrFact *stale = fresh_evidence(ledger, part);
-        node_use(&part->node, &evidence->node);
+        rest_on(ledger, &part->node, &evidence->node);
         if (stale != NULL)
             return stale;
     }
@@ -40,7 +46,7 @@ static const LtrFact *judge_trace(LtrLedger *ledger, LtrDigest trace, LtrNode *u
 {
     LtrEvidence *evidence = ledger_evidence(ledger, trace);
     const LtrFact *stale = fresh_evidence(ledger, evidence);
-    node_use(&evidence->node, user);
+    rest_on(ledger, &evidence->node, user);
     return stale;
 }
 
@@ -105,14 +111,13 @@ LtrVerdict fresh_uses(LtrLedger *ledger, GBytes *uses, LtrNode *user)
                 doubt = query;
             continue;
         }
-        if (user != NULL)
-            node_use(&query->node, user);
+        rest_on(ledger, &query->node, user);
         LtrVerdict stale = {.freshness = LTR_STALE, .query = query, .module = use.module};
         if (!use_holds(ledger, &use, query, &stale))
             return stale;
     }
-    if (doubt != NULL && user != NULL)
-        node_use(&doubt->node, user);
+    if (doubt != NULL)
+        rest_on(ledger, &doubt->node, user);
     return (LtrVerdict){.freshness = doubt != NULL ? LTR_IN_DOUBT : LTR_FRESH, .query = doubt};
 }
 
@@ -149,6 +154,8 @@ const LtrVerdict *fresh_verdict(LtrLedger *ledger, LtrTestFile *file)
     if (!file->node.judged) {
         file->verdict = judge_file(ledger, file);
         file->node.judged = true;
+        if (file->verdict.freshness == LTR_FRESH)
+            g_hash_table_remove(ledger->unsettled, file);
     }
     return &file->verdict;
 }

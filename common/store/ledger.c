@@ -1,34 +1,17 @@
 #include "common/store/ledger.h"
 
 #include "common/paths.h"
+#include "common/store/stirred.h"
 
 typedef struct {
     LtrDigest module;
     LtrShape *shape;
 } KnownShape;
 
-void node_use(LtrNode *used, LtrNode *user)
-{
-    if (used->users == NULL)
-        used->users = g_hash_table_new(NULL, NULL);
-    g_hash_table_add(used->users, user);
-}
-
-bool node_invalidate(LtrNode *node)
-{
-    node->judged = false;
-    g_autoptr(GHashTable) users = g_steal_pointer(&node->users);
-    if (users == NULL)
-        return false;
-    EACH_VALUE (LtrNode, user, users)
-        node_invalidate(user);
-    return true;
-}
-
 static void node_reset(LtrNode *node)
 {
     node->judged = false;
-    g_clear_pointer(&node->users, g_hash_table_unref);
+    node_drop_users(node);
 }
 
 static guint fact_hash(gconstpointer data)
@@ -80,6 +63,7 @@ static void known_shape_free(void *data)
 static void test_file_free(void *data)
 {
     LtrTestFile *file = data;
+    stirred_forget(file);
     g_free(file->project);
     g_free(file->group);
     g_free(file->path);
@@ -102,6 +86,8 @@ LtrLedger *ledger_new(LtrStore *store, LtrWorld *world)
         .queries = digest_table_new(query_free),
         .shapes = digest_table_new(known_shape_free),
         .all_files = digest_table_new(test_file_free),
+        .unsettled = g_hash_table_new(NULL, NULL),
+        .failing = g_hash_table_new(NULL, NULL),
     };
     for (int reach = 0; reach < LTR_REACH_COUNT; reach++)
         ledger->unwatched[reach] = g_hash_table_new(NULL, NULL);
@@ -116,6 +102,8 @@ void ledger_free(LtrLedger *ledger)
     for (int reach = 0; reach < LTR_REACH_COUNT; reach++)
         g_hash_table_unref(ledger->unwatched[reach]);
     g_hash_table_unref(ledger->all_files);
+    g_hash_table_unref(ledger->unsettled);
+    g_hash_table_unref(ledger->failing);
     g_hash_table_unref(ledger->shapes);
     g_hash_table_unref(ledger->queries);
     g_hash_table_unref(ledger->traces);
@@ -228,7 +216,7 @@ LtrDigest ledger_key(const char *project, const char *group, const char *name)
 static LtrQuery *add_query(LtrLedger *ledger, LtrDigest id, LtrAnswerHistory *history)
 {
     LtrQuery *query = g_new(LtrQuery, 1);
-    *query = (LtrQuery){.id = id, .history = history};
+    *query = (LtrQuery){.node.kind = LTR_GRAPH_QUERY, .id = id, .history = history};
     g_hash_table_insert(ledger->queries, &query->id, query);
     return query;
 }
@@ -301,6 +289,8 @@ LtrTestFile *ledger_file(LtrLedger *ledger, const char *project, const char *gro
     if (file == NULL) {
         file = g_new(LtrTestFile, 1);
         *file = (LtrTestFile){
+            .node.kind = LTR_GRAPH_TEST_FILE,
+            .ledger = ledger,
             .id = id,
             .project = g_strdup(project),
             .group = g_strdup(group),
@@ -311,6 +301,7 @@ LtrTestFile *ledger_file(LtrLedger *ledger, const char *project, const char *gro
         if (file->history == NULL)
             file->history = ltr_result_history_new();
         g_hash_table_insert(ledger->all_files, &file->id, file);
+        stirred_note(file);
     }
     return file;
 }
@@ -370,6 +361,26 @@ void ledger_list_files(LtrLedger *ledger)
                 if (!is_listed_deeper(owners, project, path))
                     list_file(ledger, project, group, path);
     g_ptr_array_sort(ledger->files, compare_files);
+    for (guint i = 0; i < ledger->files->len; i++)
+        ((LtrTestFile *)ledger->files->pdata[i])->place = i;
+    ledger->listed_at = ++ledger->stirs;
+}
+
+GPtrArray *ledger_files_at(const LtrLedger *ledger, const char *path)
+{
+    LtrTestFile **files = (LtrTestFile **)ledger->files->pdata;
+    guint low = 0;
+    for (guint high = ledger->files->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (strcmp(files[middle]->path, path) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    GPtrArray *found = g_ptr_array_new();
+    for (; low < ledger->files->len && g_str_equal(files[low]->path, path); low++)
+        g_ptr_array_add(found, files[low]);
+    return found;
 }
 
 typedef struct {
@@ -387,14 +398,14 @@ static gboolean reset_or_drop(gpointer key, gpointer node, gpointer data)
 static gboolean is_unlisted(gpointer key, gpointer value, gpointer data)
 {
     LtrTestFile *file = value;
-    file->node.judged = false;
+    node_invalidate(&file->node);
     return !file->listed;
 }
 
 void ledger_forget(LtrLedger *ledger)
 {
     EACH_VALUE (LtrFact, fact, ledger->facts)
-        g_clear_pointer(&fact->node.users, g_hash_table_unref);
+        node_drop_users(&fact->node);
     g_hash_table_foreach_remove(ledger->traces, reset_or_drop,
                                 &(Lookup){ledger->store, LTR_TABLE_TRACES});
     g_hash_table_foreach_remove(ledger->queries, reset_or_drop,

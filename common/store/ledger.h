@@ -6,13 +6,9 @@
 #pragma once
 
 #include "common/config/glob.h"
+#include "common/store/node.h"
 #include "common/store/store.h"
 #include "common/store/world.h"
-
-typedef struct {
-    bool judged;
-    GHashTable *users;
-} LtrNode;
 
 /* An input, and its digest now. */
 typedef struct {
@@ -61,8 +57,23 @@ typedef struct {
     const LtrRegion *region; /* The function that differs in it, if it is only that. */
 } LtrVerdict;
 
+/* Over one test file, or many. See sums.h. */
+typedef struct {
+    int64_t by_status[LTR_WORKSPACE_STATUS_ERRORED + 1]; /* Files, by what each makes of a workspace. */
+    int64_t with_results;
+    int64_t files;
+    int64_t tests;
+    int64_t passed;
+    int64_t failed;
+    int64_t skipped;
+    int64_t unwritten_snapshots;
+} LtrSums;
+
+typedef struct LtrLedger LtrLedger;
+
 typedef struct {
     LtrNode node;
+    LtrLedger *ledger;
     LtrDigest id;
     char *project;
     char *group;
@@ -73,9 +84,13 @@ typedef struct {
     LtrResultHistory *history;
     GPtrArray *loaded; /* Those of its results that are in memory. */
     LtrVerdict verdict;
+    guint place; /* Among the listed files. */
+    GList stir;  /* Its link in `stirred`. */
+    int64_t stirred_at;
+    LtrSums sums; /* As it was last counted. */
 } LtrTestFile;
 
-typedef struct {
+struct LtrLedger {
     LtrStore *store;
     LtrWorld *world;
     LtrWorkspace *workspace;
@@ -92,7 +107,17 @@ typedef struct {
     /* Called when a fact turns out to be loose, for the watcher to extend its reach. */
     void (*on_loose)(void *data, const LtrFact *fact);
     void *on_loose_data;
-} LtrLedger;
+    bool judges_once; /* Nothing will change, so no node needs to know its users. */
+
+    /* See stirred.h and sums.h. The sets are of LtrTestFile items, listed or not. */
+    GQueue stirred; /* The latest first. */
+    int64_t stirs;
+    int64_t listed_at;
+    GHashTable *unsettled; /* Not known to be fresh. */
+    LtrSums sums;
+    int64_t summed_at;
+    GHashTable *failing; /* Their results, fresh or not, have failures to show. */
+};
 
 LtrLedger *ledger_new(LtrStore *store, LtrWorld *world);
 void ledger_free(LtrLedger *ledger);
@@ -127,6 +152,9 @@ LtrResult *ledger_result(const LtrLedger *ledger, const LtrTestFile *file, guint
 LtrTestFile *ledger_file(LtrLedger *ledger, const char *project, const char *group,
                          const char *path);
 
+/* The listed files with this path, one for each project and group that has it. */
+GPtrArray *ledger_files_at(const LtrLedger *ledger, const char *path);
+
 LtrProject *ledger_project(const LtrLedger *ledger, const char *name);
 
 /* Makes `files` follow the workspace's projects. */
@@ -134,8 +162,3 @@ void ledger_list_files(LtrLedger *ledger);
 
 /* Drops every judgement, and each trace, query and shape that the store no longer has. */
 void ledger_forget(LtrLedger *ledger);
-
-void node_use(LtrNode *used, LtrNode *user);
-
-/* Drops the node's judgement, and that of all its users. True if it had any. */
-bool node_invalidate(LtrNode *node);

@@ -37,6 +37,7 @@ static bool reader_open(Reader *reader, const char *root, const LtrConfig *confi
     reader->tree = tree_new(root);
     reader->disk = disk_new(root, config, reader->store, reader->tree, environ);
     reader->ledger = ledger_new(reader->store, &reader->disk->world);
+    reader->ledger->judges_once = true;
     if (!digest_is_none(reader->ledger->workspace->trace))
         tree_refresh(reader->tree, ".", NULL);
     return true;

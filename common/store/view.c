@@ -2,6 +2,8 @@
 
 #include "common/store/fresh.h"
 #include "common/store/part.h"
+#include "common/store/stirred.h"
+#include "common/store/sums.h"
 
 enum { STATUS_FAILURES = 20, SUMMARY_CHARACTERS = 500 };
 
@@ -14,6 +16,11 @@ bool view_is_red(const LtrFileResult *file)
 static bool has_side_failure(const LtrFileResult *file)
 {
     return file->snapshots->obsolete > 0 || file->late != NULL;
+}
+
+bool view_has_failures(const LtrFileResult *file)
+{
+    return view_is_red(file) || has_side_failure(file);
 }
 
 void view_count(const LtrFileResult *file, LtrTotals *totals)
@@ -151,14 +158,14 @@ bool view_is_aside(LtrLedger *ledger, LtrTestFile *file)
            fresh_verdict(ledger, file)->freshness != LTR_FRESH;
 }
 
-static LtrWorkspaceStatus file_status(LtrLedger *ledger, LtrTestFile *file)
+LtrWorkspaceStatus view_file_status(LtrLedger *ledger, LtrTestFile *file)
 {
     const LtrVerdict *verdict = fresh_verdict(ledger, file);
     if (verdict->freshness != LTR_FRESH)
         return view_is_aside(ledger, file) ? LTR_WORKSPACE_STATUS_EMPTY : LTR_WORKSPACE_STATUS_STALE;
     if (verdict->result->file->status == LTR_FILE_STATUS_ERRORED)
         return LTR_WORKSPACE_STATUS_ERRORED;
-    return view_is_red(verdict->result->file) || has_side_failure(verdict->result->file)
+    return view_has_failures(verdict->result->file)
                ? LTR_WORKSPACE_STATUS_FAILED
                : LTR_WORKSPACE_STATUS_PASSED;
 }
@@ -190,12 +197,10 @@ LtrWorkspaceStatus view_workspace_status(LtrLedger *ledger, const char *part)
         LtrWorkspaceStatus status = project_status(ledger, project);
         worst = MAX(worst, status);
     }
-    EACH (LtrTestFile, file, ledger->files) {
-        if (!part_has_file(part, file))
-            continue;
-        LtrWorkspaceStatus status = file_status(ledger, file);
-        worst = MAX(worst, status);
-    }
+    LtrSums sums = sums_of(ledger, part);
+    for (size_t status = worst; status < G_N_ELEMENTS(sums.by_status); status++)
+        if (sums.by_status[status] > 0)
+            worst = (LtrWorkspaceStatus)status;
     return worst;
 }
 
@@ -205,8 +210,9 @@ bool view_has_stale(LtrLedger *ledger, const char *part)
         if (part_has_project(part, project) &&
             project_status(ledger, project) == LTR_WORKSPACE_STATUS_STALE)
             return true;
-    EACH (LtrTestFile, file, ledger->files)
-        if (part_has_file(part, file) && file_status(ledger, file) == LTR_WORKSPACE_STATUS_STALE)
+    g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
+    EACH (LtrTestFile, file, unsettled)
+        if (part_has_file(part, file) && view_file_status(ledger, file) == LTR_WORKSPACE_STATUS_STALE)
             return true;
     return false;
 }
@@ -236,14 +242,25 @@ static void mark_new_failures(const LtrBatch *last, GPtrArray *failures)
     view_sort_failures(failures);
 }
 
-static LtrMapSize *map_size(const LtrLedger *ledger)
+static LtrMapSize *map_size(LtrLedger *ledger)
 {
-    int64_t files = 0;
-    EACH (const LtrTestFile, file, ledger->files)
-        files += file->history->serials->len > 0;
+    int64_t files = sums_of(ledger, NULL).with_results;
     return files > 0 ? wire_copy(LTR_MAP_SIZE(.test_files = files,
                                               .bytes = store_size_bytes(ledger->store)))
                      : NULL;
+}
+
+static void add_files(LtrLedger *ledger, const char *part, LtrStatus *status)
+{
+    LtrSums sums = sums_of(ledger, part);
+    *status->totals = *LTR_TOTALS(.files = sums.files, .stale = sums.by_status[LTR_WORKSPACE_STATUS_STALE],
+                                  .tests = sums.tests, .passed = sums.passed, .failed = sums.failed,
+                                  .skipped = sums.skipped);
+    status->unwritten_snapshots = sums.unwritten_snapshots;
+    g_autoptr(GPtrArray) failing = stirred_in_order(ledger, ledger->failing);
+    EACH (LtrTestFile, file, failing)
+        if (part_has_file(part, file))
+            view_failures(fresh_verdict(ledger, file)->result->file, status->failures);
 }
 
 LtrStatus *view_status(LtrLedger *ledger, const char *root, const char *part)
@@ -255,19 +272,7 @@ LtrStatus *view_status(LtrLedger *ledger, const char *root, const char *part)
     EACH (const LtrProject, project, ledger->workspace->projects)
         if (part_has_project(part, project))
             add_project(ledger, project, status);
-    EACH (LtrTestFile, file, ledger->files) {
-        if (!part_has_file(part, file) || view_is_aside(ledger, file))
-            continue;
-        const LtrVerdict *verdict = fresh_verdict(ledger, file);
-        status->totals->stale += verdict->freshness != LTR_FRESH;
-        if (verdict->result == NULL) {
-            status->totals->files++;
-            continue;
-        }
-        view_count(verdict->result->file, status->totals);
-        view_failures(verdict->result->file, status->failures);
-        status->unwritten_snapshots += verdict->result->file->snapshots->unwritten;
-    }
+    add_files(ledger, part, status);
     const LtrBatch *last = ledger->workspace->last_batch;
     if (last != NULL) {
         status->last_batch = wire_copy(LTR_LAST_BATCH(.id = last->id, .status = last->status));

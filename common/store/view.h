@@ -15,6 +15,11 @@ LtrFileResult *view_file(LtrLedger *ledger, LtrTestFile *file);
 /* A copy with only these of its tests. */
 LtrFileResult *view_with_tests(const LtrFileResult *file, const GPtrArray *tests);
 
+/* What the file alone would make of a workspace. */
+LtrWorkspaceStatus view_file_status(LtrLedger *ledger, LtrTestFile *file);
+
+/* True if view_failures would find any. */
+bool view_has_failures(const LtrFileResult *file);
 bool view_is_red(const LtrFileResult *file);
 void view_count(const LtrFileResult *file, LtrTotals *totals);
 

@@ -1,5 +1,7 @@
 #include "supervisor/batch/ahead.h"
 
+#include "common/store/stirred.h"
+#include "supervisor/batch/agenda.h"
 #include "supervisor/pool/answers.h"
 
 static void ask_ahead(const LtrRound *batch, const LtrTestFile *file)
@@ -21,7 +23,9 @@ static void ask_ahead(const LtrRound *batch, const LtrTestFile *file)
 /* While a new host transforms the edited module, which most often leads to a run. */
 static void start_zygote(const LtrRound *batch)
 {
-    EACH (LtrTestFile, file, batch->context->ledger->files) {
+    const LtrLedger *ledger = batch->context->ledger;
+    g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
+    EACH (LtrTestFile, file, unsettled) {
         if (file->history->imported_ms == 0 || !g_hash_table_contains(batch->tasks, file) ||
             fresh_verdict(batch->context->ledger, file)->freshness != LTR_IN_DOUBT)
             continue;
@@ -40,6 +44,6 @@ void ahead_prepare(LtrRound *batch, const GPtrArray *waiting)
         ask_ahead(batch, job->file);
     for (guint i = 0; i < MIN(waiting->len, (guint)batch->concurrency); i++)
         ask_ahead(batch, ((const LtrTask *)waiting->pdata[i])->file);
-    if (!batch->has_run && waiting->len == 0)
+    if (!batch->has_run && waiting->len == 0 && agenda_is_review(batch->agenda))
         start_zygote(batch);
 }

@@ -1,8 +1,10 @@
 #include "supervisor/batch/batch.h"
 
 #include "common/error.h"
+#include "common/store/stirred.h"
 #include "common/store/touched.h"
 #include "common/store/view.h"
+#include "supervisor/batch/agenda.h"
 #include "supervisor/batch/ahead.h"
 #include "supervisor/batch/rebase.h"
 #include "supervisor/batch/taping.h"
@@ -58,6 +60,7 @@ LtrRound *batch_new(LtrRoster *roster, LtrParking *parking, LtrRun *request, dou
         .since_tick = journal_tick(context->journal),
         .changed = g_ptr_array_new_with_free_func(g_free),
         .tasks = g_hash_table_new_full(NULL, NULL, NULL, task_free),
+        .agenda = agenda_new(),
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
         .set_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .chains = chains_new(context->ledger, context->root),
@@ -75,6 +78,7 @@ LtrRound *batch_new(LtrRoster *roster, LtrParking *parking, LtrRun *request, dou
 void batch_free(LtrRound *batch)
 {
     g_ptr_array_unref(batch->jobs);
+    agenda_free(batch->agenda);
     g_hash_table_unref(batch->tasks);
     g_clear_pointer(&batch->taping, taping_free);
     g_hash_table_unref(batch->set_up);
@@ -313,7 +317,7 @@ static void hold_back_opaque(GPtrArray *waiting)
 {
     for (guint i = waiting->len; i-- > 0;)
         if (((const LtrTask *)waiting->pdata[i])->plan.urgency == LTR_URGENCY_OPAQUE)
-            g_ptr_array_remove_index_fast(waiting, i);
+            g_ptr_array_remove_index(waiting, i);
 }
 
 static bool plan_and_start(LtrRound *batch)
@@ -323,7 +327,6 @@ static bool plan_and_start(LtrRound *batch)
     if (!tests_only && !prepare_projects(batch))
         return false;
     bool listed = batch_list(batch);
-    bool settled = listed;
     /* For everything, each project can run as soon as it is listed, while its host is still there.
      */
     if (batch->request != NULL && batch->scope == NULL &&
@@ -331,18 +334,25 @@ static bool plan_and_start(LtrRound *batch)
         return batch->refusal != NULL;
 
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    EACH (LtrTestFile, file, batch->context->ledger->files) {
+    g_autoptr(GPtrArray) undecided = g_ptr_array_new();
+    g_autoptr(GPtrArray) files = agenda_files(batch, listed);
+    EACH (LtrTestFile, file, files) {
         LtrTask *task = task_in_scope(batch, file);
         Step step = task != NULL ? next_step(batch, task) : STEP_NONE;
         if (step == STEP_RUN && !listed && roster_awaits_owner(batch->roster, file))
             step = STEP_WAIT;
-        settled &= step != STEP_WAIT;
+        if (step == STEP_WAIT)
+            g_ptr_array_add(undecided, task);
         if (step == STEP_RUN)
             g_ptr_array_add(waiting, task);
         else if (task != NULL)
             plan_clear(&task->plan);
     }
-    bool done = settled && waiting->len == 0;
+    batch_sort_tasks(batch, waiting);
+    if (!agenda_note(batch, waiting, undecided))
+        return false;
+    bool settled = listed && undecided->len == 0;
+    bool done = settled && waiting->len == 0 && agenda_is_review(batch->agenda);
     if (batch->request == NULL && !settled)
         hold_back_opaque(waiting);
     if (batch->taping == NULL && (settled || waiting->len > 0))
@@ -360,7 +370,9 @@ static bool plan_and_start(LtrRound *batch)
 /* What a teardown removes must not outdate the results that it came after. */
 static void finish_closing(LtrRound *batch)
 {
-    EACH (LtrTestFile, file, batch->context->ledger->files) {
+    LtrLedger *ledger = batch->context->ledger;
+    g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
+    EACH (LtrTestFile, file, unsettled) {
         const LtrTask *task = g_hash_table_lookup(batch->tasks, file);
         bool was_fresh = task == NULL
                              ? batch->request == NULL
@@ -411,10 +423,8 @@ static bool is_matched(const LtrRound *batch, const char *path)
     const LtrLedger *ledger = batch->context->ledger;
     if (touched_is_input(ledger, path) || tree_kind(batch->context->tree, path) != LTR_ENTRY_FILE)
         return true;
-    EACH (const LtrTestFile, file, ledger->files)
-        if (g_str_equal(file->path, path))
-            return true;
-    return false;
+    g_autoptr(GPtrArray) files = ledger_files_at(ledger, path);
+    return files->len > 0;
 }
 
 GPtrArray *batch_unmatched(const LtrRound *batch)

@@ -11,12 +11,15 @@
 
 typedef struct LtrTaping LtrTaping;
 
+typedef struct LtrAgenda LtrAgenda;
+
 /* What the batch does about one test file. */
 typedef struct {
     LtrTestFile *file;
     LtrSelected selected;
     LtrPlan plan; /* It has a `file` while the task waits for a worker. */
     bool announced;
+    bool pending; /* For the agenda: it still waited at its last turn. */
     LtrWork *job;
     LtrWork *provisional_job;
     GHashTable *provisional_ids;
@@ -49,6 +52,7 @@ typedef struct {
     int64_t since_tick; /* It takes in the changes before this. */
     GPtrArray *changed; /* The paths of the save that it is for. */
     GHashTable *tasks;  /* By LtrTestFile. */
+    LtrAgenda *agenda;
     GPtrArray *jobs;    /* The running LtrWork items. */
     GHashTable *set_up; /* The names of the projects whose global setup it has run. */
     bool announced;
@@ -101,6 +105,7 @@ bool batch_runs_opaque_job(const LtrRound *batch);
 LtrTask *batch_task(LtrRound *batch, LtrTestFile *file);
 GPtrArray *batch_unmatched(const LtrRound *batch);
 void batch_announce(LtrRound *batch, const GPtrArray *waiting);
+void batch_sort_tasks(const LtrRound *batch, GPtrArray *waiting);
 void batch_start_jobs(LtrRound *batch, GPtrArray *waiting);
 
 /* On the parked job, or else on the worker. `options` has the slot, and any followers. */

@@ -23,6 +23,12 @@ static gint compare_tasks(gconstpointer a, gconstpointer b, gpointer hurry)
                         GPOINTER_TO_INT(hurry));
 }
 
+void batch_sort_tasks(const LtrRound *batch, GPtrArray *waiting)
+{
+    bool hurry = batch->timing->first_failure_ms == 0;
+    g_ptr_array_sort_with_data(waiting, compare_tasks, GINT_TO_POINTER(hurry));
+}
+
 static bool slot_is_taken(const LtrRound *batch, const LtrCrew *crew, int slot)
 {
     EACH (const LtrWork, job, batch->jobs)
@@ -200,8 +206,6 @@ void batch_start_jobs(LtrRound *batch, GPtrArray *waiting)
 {
     start_patched_job(batch);
     guint budget = (guint)batch->concurrency;
-    bool hurry = batch->timing->first_failure_ms == 0;
-    g_ptr_array_sort_with_data(waiting, compare_tasks, GINT_TO_POINTER(hurry));
 
     /* Those whose project has no room yet let the others pass. */
     g_autoptr(GPtrArray) admitted = g_ptr_array_new();

@@ -65,14 +65,16 @@ static GPtrArray *files_with(const LtrRound *batch, const LtrTestFile *member)
     return files;
 }
 
-/* Without `manual` files that were not asked for. */
+/* Without held files, and `manual` ones that were not asked for. */
 static GPtrArray *files_in_line_with(LtrRound *batch, LtrTestFile *member)
 {
     g_autoptr(GPtrArray) all = files_with(batch, member);
     GPtrArray *files = g_ptr_array_new();
     bool has_gap = false;
     EACH (LtrTestFile, file, all) {
-        bool left_out = !waits(batch, file) && config_is_manual(batch->context->config, file->path);
+        bool left_out =
+            !waits(batch, file) && (config_is_manual(batch->context->config, file->path) ||
+                                    context_is_held(batch->context, file->path));
         has_gap |= left_out;
         if (left_out)
             continue;

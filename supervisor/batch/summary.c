@@ -1,11 +1,13 @@
 #include "supervisor/batch/summary.h"
 
 #include "common/store/part.h"
+#include "common/store/stirred.h"
 #include "common/store/view.h"
 #include "supervisor/store/record.h"
 
 struct LtrReported {
     GHashTable *files; /* Test file's id -> Shown */
+    int64_t mark;      /* Fresh files that were not stirred since then are as shown, and vouched for. */
 };
 
 typedef struct {
@@ -28,7 +30,7 @@ static void remember(LtrReported *reported, const LtrTestFile *file, const LtrRe
 
 LtrReported *reported_new(LtrLedger *ledger)
 {
-    LtrReported *reported = g_new(LtrReported, 1);
+    LtrReported *reported = g_new0(LtrReported, 1);
     reported->files = digest_table_new(shown_free);
     EACH (LtrTestFile, file, ledger->files)
         if (ledger_result(ledger, file, 0) != NULL)
@@ -134,9 +136,14 @@ static LtrBatch *summarize(LtrRound *batch, LtrReported *reported, const char *p
     LtrBatch *summary = ltr_batch_new();
     summary->id = g_strdup(batch->id);
     bool complete = true;
-    EACH (LtrTestFile, file, ledger->files)
+    bool live = batch->request == NULL && part == NULL;
+    g_autoptr(GPtrArray) files = stirred_since(ledger, live ? reported->mark : 0);
+    summary->reused = ledger->files->len - files->len;
+    EACH (LtrTestFile, file, files)
         if (part_has_file(part, file))
             complete &= add_file(batch, reported, file, summary, failed);
+    if (live && !batch->cancelled)
+        reported->mark = ledger->stirs;
 
     bool errored =
         summary->status == LTR_BATCH_STATUS_ERRORED || ledger->workspace->projects->len == 0;

@@ -1,5 +1,6 @@
 #include "supervisor/plan/forecast.h"
 
+#include "common/store/stirred.h"
 #include "common/store/view.h"
 #include "supervisor/plan/plan.h"
 
@@ -46,15 +47,35 @@ static int compare_candidates(gconstpointer a, gconstpointer b)
     return (first->cost_ms > second->cost_ms) - (first->cost_ms < second->cost_ms);
 }
 
+/* The questions about a module rest on its file, and the fresh test files on those. */
+static GPtrArray *find_loaders(LtrLedger *ledger, const char *path, GPtrArray *queries)
+{
+    g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
+    EACH (LtrTestFile, file, unsettled)
+        fresh_verdict(ledger, file);
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    node_list_users(&ledger_fact(ledger, LTR_INPUT_KIND_FILE, path)->node, reached);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    EACH (LtrNode, node, reached) {
+        if (!g_hash_table_add(seen, node) ||
+            (node->kind == LTR_GRAPH_QUERY && g_strcmp0(((LtrQuery *)node)->history->path, path) != 0))
+            continue;
+        if (node->kind == LTR_GRAPH_QUERY)
+            g_ptr_array_add(queries, node);
+        else if (node->kind == LTR_GRAPH_TEST_FILE)
+            g_hash_table_add(files, node);
+        node_list_users(node, reached);
+    }
+    return stirred_in_order(ledger, files);
+}
+
 void forecast_for_path(LtrLedger *ledger, const char *path, GPtrArray *files)
 {
     g_autoptr(GPtrArray) queries = g_ptr_array_new();
-    EACH_VALUE (LtrQuery, query, ledger->queries)
-        if (g_strcmp0(query->history->path, path) == 0)
-            g_ptr_array_add(queries, query);
-
+    g_autoptr(GPtrArray) loaders = find_loaders(ledger, path, queries);
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
-    EACH (LtrTestFile, file, queries->len > 0 ? ledger->files : NULL) {
+    EACH (LtrTestFile, file, loaders) {
         const LtrVerdict *verdict = fresh_verdict(ledger, file);
         int probes = verdict->freshness == LTR_FRESH ? probes_set(verdict->result, queries) : -1;
         if (probes < 0)

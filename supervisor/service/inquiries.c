@@ -5,6 +5,7 @@
 
 #include "common/paths.h"
 #include "common/store/part.h"
+#include "common/store/stirred.h"
 #include "supervisor/explain/explain.h"
 #include "supervisor/store/measuring.h"
 #include "supervisor/watch/journal.h"
@@ -38,7 +39,8 @@ static bool resolve_doubts(const LtrService *service, const char *part, int64_t 
 {
     LtrLedger *ledger = service->context.ledger;
     bool resolved = true;
-    EACH (LtrTestFile, file, ledger->files) {
+    g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
+    EACH (LtrTestFile, file, unsettled) {
         const LtrVerdict *verdict = fresh_verdict(ledger, file);
         LtrCrew *crew = roster_crew(service->roster, file->project);
         if (verdict->freshness == LTR_IN_DOUBT && !crew->errored && part_has_file(part, file)) {

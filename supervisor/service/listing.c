@@ -2,6 +2,7 @@
 #include "supervisor/service/service.h"
 
 #include "common/error.h"
+#include "common/store/stirred.h"
 #include "common/syntax/outline.h"
 #include "supervisor/store/outlines.h"
 
@@ -62,25 +63,36 @@ bool service_answer_list(LtrService *service, LtrClient *client, const LtrScope 
     return true;
 }
 
+static void drop_unlisted(const LtrService *service, GPtrArray *paths)
+{
+    GHashTableIter iterator;
+    gpointer path = NULL;
+    g_hash_table_iter_init(&iterator, service->outlined);
+    while (g_hash_table_iter_next(&iterator, &path, NULL)) {
+        g_autoptr(GPtrArray) files = ledger_files_at(service->context.ledger, path);
+        if (files->len == 0) {
+            g_ptr_array_add(paths, g_strdup(path));
+            g_hash_table_iter_remove(&iterator);
+        }
+    }
+}
+
 void service_announce_outlines(LtrService *service)
 {
     LtrLedger *ledger = service->context.ledger;
-    g_autoptr(GHashTable) before = service->outlined;
-    service->outlined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    EACH (const LtrTestFile, file, ledger->files) {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) files = stirred_since(ledger, service->outlined_at);
+    EACH (const LtrTestFile, file, files) {
         LtrDigest now = ledger_digest(ledger, ledger_fact(ledger, LTR_INPUT_KIND_FILE, file->path));
-        if (!g_hash_table_insert(service->outlined, g_strdup(file->path),
-                                 g_memdup2(&now, sizeof now)))
+        const LtrDigest *then = g_hash_table_lookup(service->outlined, file->path);
+        if (then != NULL && digest_equal(*then, now))
             continue;
-        const LtrDigest *then = g_hash_table_lookup(before, file->path);
-        if (then == NULL || !digest_equal(*then, now))
-            g_ptr_array_add(paths, file->path);
-        g_hash_table_remove(before, file->path);
+        g_hash_table_insert(service->outlined, g_strdup(file->path), g_memdup2(&now, sizeof now));
+        g_ptr_array_add(paths, g_strdup(file->path));
     }
-    g_autoptr(GList) gone = g_hash_table_get_keys(before);
-    for (const GList *path = gone; path != NULL; path = path->next)
-        g_ptr_array_add(paths, path->data);
+    if (service->outlined_at < ledger->listed_at)
+        drop_unlisted(service, paths);
+    service->outlined_at = ledger->stirs;
     if (paths->len > 0)
         server_emit(service->context.server, LTR_OUTLINE_CHANGED(.paths = paths));
 }

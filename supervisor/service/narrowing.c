@@ -12,8 +12,9 @@ typedef struct {
 /* `project` is NULL where the event does not say. */
 static bool has_file(Part part, const char *path, const char *project)
 {
-    EACH (const LtrTestFile, file, part.ledger->files)
-        if (g_str_equal(file->path, path) && part_has_file(part.name, file) &&
+    g_autoptr(GPtrArray) files = ledger_files_at(part.ledger, path);
+    EACH (const LtrTestFile, file, files)
+        if (part_has_file(part.name, file) &&
             (project == NULL || g_str_equal(project, file->project)))
             return true;
     return false;

@@ -83,7 +83,7 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     service->narrowed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref);
     service->leaving = g_ptr_array_new_with_free_func((GDestroyNotify)crew_free);
     service->pausers = g_ptr_array_new();
-    service->outlined = g_hash_table_new(g_str_hash, g_str_equal);
+    service->outlined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     service->stop_deadline = evtimer_new(context->base, on_stop_deadline, context->base);
     handle_signals(service);
 

@@ -26,6 +26,7 @@ typedef struct {
     LtrReported *reported;
     GHashTable *narrowed; /* The name of a followed project -> its LtrBatch of the last batch. */
     GHashTable *outlined; /* Test file's path -> the content that `outline.changed` last told of. */
+    int64_t outlined_at;  /* A mark of stirred.h. */
 
     LtrRound *batch;
     LtrClient *batch_client; /* Who asked for it. */
