@@ -9,9 +9,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* No segment after its first is empty, or starts with a dot. */
+static bool is_plain(const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')) != NULL; slash++)
+        if (slash[1] == '/' || slash[1] == '.' || slash[1] == '\0')
+            return false;
+    return true;
+}
+
 char *path_absolute(const char *root, const char *path)
 {
-    return g_canonicalize_filename(path, root);
+    /* Most are plain already, and every input of every result comes through here. */
+    bool plain =
+        path[0] != '\0' && path[0] != '.' && path[0] != '/' && is_plain(path) && is_plain(root);
+    return plain ? g_strconcat(root, "/", path, NULL) : g_canonicalize_filename(path, root);
 }
 
 /* Plug'n'Play shows BASE/../../FILE as BASE/__virtual__/NAME-virtual-HASH/2/FILE. */
@@ -81,13 +93,12 @@ bool path_is_in_package(const char *path)
 
 bool path_is_lockfile(const char *path)
 {
-    static const char *const NAMES[] = {"package-lock.json",
-                                        "npm-shrinkwrap.json",
-                                        "pnpm-lock.yaml",
-                                        "yarn.lock",
-                                        "bun.lock",
-                                        "bun.lockb", "deno.lock", "uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock",
-                                        NULL};
+    static const char *const NAMES[] = {"package-lock.json", "npm-shrinkwrap.json",
+                                        "pnpm-lock.yaml",    "yarn.lock",
+                                        "bun.lock",          "bun.lockb",
+                                        "deno.lock",         "uv.lock",
+                                        "poetry.lock",       "pdm.lock",
+                                        "Pipfile.lock",      NULL};
     return g_strv_contains(NAMES, path_name(path));
 }
 

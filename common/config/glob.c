@@ -71,13 +71,21 @@ static void append_glob(GString *regex, const char *glob)
     }
 }
 
+/* Those that may begin in any folder share one walk down the path. */
 static void append_globs(GString *regex, const char *const *globs, size_t count, LtrGlobReach reach)
 {
-    g_string_append(regex, "(?:(?!)");
+    g_autoptr(GString) anywhere = g_string_new("(?!)");
+    g_string_append(regex, "(?:");
     for (size_t i = 0; i < count; i++) {
-        g_string_append_c(regex, '|');
-        append_glob(regex, g_str_has_prefix(globs[i], "./") ? globs[i] + 2 : globs[i]);
+        const char *glob = g_str_has_prefix(globs[i], "./") ? globs[i] + 2 : globs[i];
+        if (g_str_has_prefix(glob, "**/")) {
+            append_glob(g_string_append_c(anywhere, '|'), glob + strlen("**/"));
+        } else {
+            append_glob(regex, glob);
+            g_string_append_c(regex, '|');
+        }
     }
+    g_string_append_printf(regex, "(?:[^/]*+/)*(?:%s)", anywhere->str);
     g_string_append(regex, reach == LTR_GLOB_AND_BELOW ? ")(?:/|\\z)" : ")\\z");
 }
 

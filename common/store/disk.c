@@ -225,7 +225,8 @@ static LtrDigest stem_digest(LtrDisk *disk, const char *absolute)
     g_autofree char *folder = g_path_get_dirname(absolute);
     const Listing *beside = list_folder(disk, folder);
     const char *name = path_name(absolute);
-    const LtrDigest *found = beside != NULL ? find_stem(beside, stem_key(name, strlen(name))) : NULL;
+    const LtrDigest *found =
+        beside != NULL ? find_stem(beside, stem_key(name, strlen(name))) : NULL;
     if (found == NULL)
         return marker(0);
     LtrDigest siblings = *found;
@@ -313,7 +314,9 @@ static LtrDigest runners_digest(const LtrConfig *config)
         for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
             EACH (const char, text, lists[i])
                 all = digest_chain(digest_chain(all, marker(i)), digest_string(text));
-        const char *texts[] = {runner->name, runner->adapter, runner->report,
+        const char *texts[] = {runner->name,
+                               runner->adapter,
+                               runner->report,
                                runner->root,
                                runner->command,
                                runner->node,
@@ -376,7 +379,8 @@ static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, Lt
     case LTR_INPUT_KIND_NAMESAKE:
         return digest_chain(marker(0), tree_namesakes(disk->tree, key));
     case LTR_INPUT_KIND_WORKSPACE:
-        return digest_chain(marker(0), contents_digest(disk, tree_digest(disk->tree, "."), tree_files(disk->tree, NULL)));
+        return digest_chain(marker(0), contents_digest(disk, tree_digest(disk->tree, "."),
+                                                       tree_files(disk->tree, NULL)));
     case LTR_INPUT_KIND_CONTENTS:
         return contents_digest(disk, marker(0), tree_matching(disk->tree, key));
     case LTR_INPUT_KIND_NAMES:

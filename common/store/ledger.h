@@ -59,7 +59,8 @@ typedef struct {
 
 /* Over one test file, or many. See sums.h. */
 typedef struct {
-    int64_t by_status[LTR_WORKSPACE_STATUS_ERRORED + 1]; /* Files, by what each makes of a workspace. */
+    int64_t
+        by_status[LTR_WORKSPACE_STATUS_ERRORED + 1]; /* Files, by what each makes of a workspace. */
     int64_t with_results;
     int64_t files;
     int64_t tests;
@@ -94,10 +95,10 @@ struct LtrLedger {
     LtrStore *store;
     LtrWorld *world;
     LtrWorkspace *workspace;
-    GPtrArray *files; /* The listed LtrTestFile items, by path. */
+    GPtrArray *files;       /* The listed LtrTestFile items, by path. */
     bool has_routine_files; /* Some of those are not `on_request`. */
     GHashTable *facts;
-    GPtrArray *glob_facts; /* Those with `globs`. */
+    GPtrArray *glob_facts;                  /* Those with `globs`. */
     GHashTable *unwatched[LTR_REACH_COUNT]; /* Sets of facts. */
     GHashTable *traces;
     GHashTable *queries;

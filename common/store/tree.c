@@ -21,10 +21,13 @@ struct LtrTree {
 };
 
 static const char *const EXCLUDED_NAMES[] = {
-    "node_modules", LTR_STATE_FOLDER, ".git", ".hg", ".jj", ".svn", "4913", "site-packages", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", NULL,
+    "node_modules", LTR_STATE_FOLDER, ".git",        ".hg",           ".jj",         ".svn",
+    "4913",         "site-packages",  "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+    NULL,
 };
 
-/* What Vim, Emacs and JetBrains' editors write beside a file while it is edited or saved. */
+/* What Vim, Emacs and JetBrains' editors write beside a file while it is edited or saved. Each
+ * starts with a dot, or has one of ~#_. */
 static const char *const SCRATCH_PATTERNS[] = {"*~", ".*.sw[a-px]", ".#*", "#*#", "*___jb_*___"};
 
 static void entry_free(void *data)
@@ -74,6 +77,8 @@ bool tree_excludes(const char *path)
     const char *name = path_name(path);
     if (g_strv_contains(EXCLUDED_NAMES, name))
         return true;
+    if (name[0] != '.' && strpbrk(name, "~#_") == NULL)
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(SCRATCH_PATTERNS); i++)
         if (fnmatch(SCRATCH_PATTERNS[i], name, 0) == 0)
             return true;

@@ -162,12 +162,12 @@ LtrWorkspaceStatus view_file_status(LtrLedger *ledger, LtrTestFile *file)
 {
     const LtrVerdict *verdict = fresh_verdict(ledger, file);
     if (verdict->freshness != LTR_FRESH)
-        return view_is_aside(ledger, file) ? LTR_WORKSPACE_STATUS_EMPTY : LTR_WORKSPACE_STATUS_STALE;
+        return view_is_aside(ledger, file) ? LTR_WORKSPACE_STATUS_EMPTY
+                                           : LTR_WORKSPACE_STATUS_STALE;
     if (verdict->result->file->status == LTR_FILE_STATUS_ERRORED)
         return LTR_WORKSPACE_STATUS_ERRORED;
-    return view_has_failures(verdict->result->file)
-               ? LTR_WORKSPACE_STATUS_FAILED
-               : LTR_WORKSPACE_STATUS_PASSED;
+    return view_has_failures(verdict->result->file) ? LTR_WORKSPACE_STATUS_FAILED
+                                                    : LTR_WORKSPACE_STATUS_PASSED;
 }
 
 static LtrWorkspaceStatus project_status(LtrLedger *ledger, const LtrProject *project)
@@ -212,7 +212,8 @@ bool view_has_stale(LtrLedger *ledger, const char *part)
             return true;
     g_autoptr(GPtrArray) unsettled = stirred_since(ledger, ledger->stirs);
     EACH (LtrTestFile, file, unsettled)
-        if (part_has_file(part, file) && view_file_status(ledger, file) == LTR_WORKSPACE_STATUS_STALE)
+        if (part_has_file(part, file) &&
+            view_file_status(ledger, file) == LTR_WORKSPACE_STATUS_STALE)
             return true;
     return false;
 }
@@ -253,9 +254,10 @@ static LtrMapSize *map_size(LtrLedger *ledger)
 static void add_files(LtrLedger *ledger, const char *part, LtrStatus *status)
 {
     LtrSums sums = sums_of(ledger, part);
-    *status->totals = *LTR_TOTALS(.files = sums.files, .stale = sums.by_status[LTR_WORKSPACE_STATUS_STALE],
-                                  .tests = sums.tests, .passed = sums.passed, .failed = sums.failed,
-                                  .skipped = sums.skipped);
+    *status->totals =
+        *LTR_TOTALS(.files = sums.files, .stale = sums.by_status[LTR_WORKSPACE_STATUS_STALE],
+                    .tests = sums.tests, .passed = sums.passed, .failed = sums.failed,
+                    .skipped = sums.skipped);
     status->unwritten_snapshots = sums.unwritten_snapshots;
     g_autoptr(GPtrArray) failing = stirred_in_order(ledger, ledger->failing);
     EACH (LtrTestFile, file, failing)

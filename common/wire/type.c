@@ -1,5 +1,7 @@
 #include "common/wire/type.h"
 
+#include <string.h>
+
 GPtrArray *wire_list_new(void)
 {
     return g_ptr_array_new_with_free_func(wire_unref);
@@ -15,7 +17,8 @@ static void *list_new(const LtrField *field)
 
 void *wire_new(const LtrType *type)
 {
-    LtrRecord *record = g_atomic_rc_box_alloc0(type->size);
+    /* calloc would pass over the C library's cache of freed blocks. */
+    LtrRecord *record = memset(g_atomic_rc_box_alloc(type->size), 0, type->size);
     record->type = type;
     for (const LtrField *field = type->fields; field->name != NULL; field++) {
         void **slot = wire_field(record, field);

@@ -7,7 +7,7 @@
 
 struct LtrReported {
     GHashTable *files; /* Test file's id -> Shown */
-    int64_t mark;      /* Fresh files that were not stirred since then are as shown, and vouched for. */
+    int64_t mark; /* Fresh files that were not stirred since then are as shown, and vouched for. */
 };
 
 typedef struct {

@@ -161,6 +161,18 @@ void peer_send_frame(LtrPeer *peer, const GByteArray *frame)
     }
 }
 
+void peer_queue_frame(LtrPeer *peer, const GByteArray *frame)
+{
+    if (!peer->closed && !peer->cut_off)
+        evbuffer_add(peer->output, frame->data, frame->len);
+}
+
+void peer_flush(LtrPeer *peer)
+{
+    if (!peer->closed && peer_backlog(peer) > 0 && !event_pending(peer->writable, EV_WRITE, NULL))
+        on_writable(peer->fd, EV_WRITE, peer);
+}
+
 void peer_send(LtrPeer *peer, const void *message)
 {
     g_autoptr(GByteArray) frame = g_byte_array_new();

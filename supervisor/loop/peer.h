@@ -30,6 +30,10 @@ void peer_cut_off(LtrPeer *peer);
 /* A failed write shows later, as the end of the connection. */
 void peer_send(LtrPeer *peer, const void *message);
 void peer_send_frame(LtrPeer *peer, const GByteArray *frame);
+
+/* It goes out with the next flush, or before the next frame that is sent. */
+void peer_queue_frame(LtrPeer *peer, const GByteArray *frame);
+void peer_flush(LtrPeer *peer);
 size_t peer_backlog(const LtrPeer *peer);
 
 /* Handles all that has arrived, and then ends the connection as if the other side had. */

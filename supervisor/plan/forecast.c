@@ -59,7 +59,8 @@ static GPtrArray *find_loaders(LtrLedger *ledger, const char *path, GPtrArray *q
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     EACH (LtrNode, node, reached) {
         if (!g_hash_table_add(seen, node) ||
-            (node->kind == LTR_GRAPH_QUERY && g_strcmp0(((LtrQuery *)node)->history->path, path) != 0))
+            (node->kind == LTR_GRAPH_QUERY &&
+             g_strcmp0(((LtrQuery *)node)->history->path, path) != 0))
             continue;
         if (node->kind == LTR_GRAPH_QUERY)
             g_ptr_array_add(queries, node);

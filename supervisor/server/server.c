@@ -14,12 +14,17 @@
 
 enum { MOST_CLIENTS = 500, HELLO_LIMIT_BYTES = 64 << 10, HELLO_WAIT_MS = 30000 };
 
+/* With more clients, a write to each for each event would take the CPU from the tests. */
+enum { CROWD = 8, CROWD_DELAY_MS = 50 };
+
 struct LtrServer {
     LtrContext *context;
     LtrServerHandler handler;
     struct evconnlistener *listener;
     const char *socket_path;
     GPtrArray *clients;
+    struct event *flush_due;
+    bool told_of_failure; /* In this batch. */
     GString *log;
     GHashTable *said;
     int64_t seq;
@@ -47,6 +52,14 @@ static void client_free(void *data)
     g_free(client);
 }
 
+static void flush_clients(evutil_socket_t fd, short what, void *data)
+{
+    LtrServer *server = data;
+    evtimer_del(server->flush_due);
+    EACH (LtrClient, client, server->clients)
+        peer_flush(client->peer);
+}
+
 LtrServer *server_new(LtrContext *context, LtrServerHandler handler)
 {
     LtrServer *server = g_new(LtrServer, 1);
@@ -54,6 +67,7 @@ LtrServer *server_new(LtrContext *context, LtrServerHandler handler)
         .context = context,
         .handler = handler,
         .clients = g_ptr_array_new_with_free_func(client_free),
+        .flush_due = evtimer_new(context->base, flush_clients, server),
         .log = g_string_new(""),
         .said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
@@ -64,6 +78,7 @@ void server_free(LtrServer *server)
 {
     server_flush_log(server);
     server_stop_listening(server);
+    event_free(server->flush_due);
     g_ptr_array_unref(server->clients);
     g_string_free(server->log, TRUE);
     g_hash_table_unref(server->said);
@@ -290,6 +305,31 @@ void server_refuse(LtrClient *client, const GError *error)
     server_reply(client, LTR_REFUSED(.code = error_exit_code(error), .message = error->message));
 }
 
+/* All but a batch's progress, in which only the first failure is. */
+static bool is_urgent(LtrServer *server, const void *event)
+{
+    switch (wire_tag(event)) {
+    case LTR_TAG_TEST_FINISHED: {
+        bool first = !server->told_of_failure &&
+                     ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
+        server->told_of_failure |= first;
+        return first;
+    }
+    case LTR_TAG_BATCH_STARTED:
+        server->told_of_failure = false;
+        return false;
+    case LTR_TAG_WATCH_CHANGE:
+    case LTR_TAG_OUTLINE_CHANGED:
+    case LTR_TAG_BATCH_PLANNED:
+    case LTR_TAG_RUN_STARTED:
+    case LTR_TAG_RUN_FINISHED:
+    case LTR_TAG_RUN_PARKED:
+        return false;
+    default:
+        return true;
+    }
+}
+
 void server_emit(LtrServer *server, void *event)
 {
     enum { LOG_BUFFER_SIZE = 64 << 10 };
@@ -305,8 +345,12 @@ void server_emit(LtrServer *server, void *event)
         if (client->project != NULL)
             server->handler.send_narrowed(server->handler.data, client, client->project, event);
         else
-            peer_send_frame(client->peer, frame);
+            peer_queue_frame(client->peer, frame);
     }
+    if (is_urgent(server, event) || server->clients->len <= CROWD)
+        flush_clients(-1, 0, server);
+    else if (!evtimer_pending(server->flush_due, NULL))
+        timer_start(server->flush_due, CROWD_DELAY_MS);
     /* These follow a batch in numbers, and would push its end out of a `tail` of run.log. */
     if (wire_tag(event) != LTR_TAG_RUN_PARKED) {
         g_autofree char *line = wire_to_json(event);

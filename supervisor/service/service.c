@@ -180,7 +180,10 @@ void service_free(LtrService *service)
     outlines_free(context->outlines);
     g_clear_pointer(&context->watcher, watcher_free);
     g_clear_pointer(&context->journal, journal_free);
+#ifdef __SANITIZE_ADDRESS__
+    /* Else the exit does it, in a fraction of the time, and a client is waiting for that. */
     g_clear_pointer(&context->ledger, ledger_free);
+#endif
     g_clear_pointer(&context->disk, disk_free);
     store_free(context->store);
     tree_free(context->tree);
