@@ -27,8 +27,9 @@ function textOf(error: Error | undefined): string {
     : ((cause as Error | undefined)?.stack ?? inspect(cause));
 }
 
+/** Early releases of Node 20 give it no place. */
 function standsForFile({ name, nesting, file }: Event['data']): boolean {
-  return nesting === 0 && file === resolve(name);
+  return nesting === 0 && (file === undefined ? existsSync(name) : file === resolve(name));
 }
 
 class FileReport {
@@ -93,7 +94,8 @@ export function jsonReporter(destination: string) {
     if (sharing && type === 'test:start' && data.nesting === 0) {
       current = files.get(data.file ?? resolve(data.name)) ?? current;
     } else if (!sharing && type === 'test:dequeue' && standsForFile(data)) {
-      files.set(data.file!, (current = new FileReport(data.file!)));
+      current = new FileReport(resolve(data.name));
+      files.set(resolve(data.name), current);
     }
   };
   return async function* (events: AsyncIterable<Event>) {

@@ -23,7 +23,8 @@ export function runPlain(script: Script, report: string, files: string[], update
     ...script.flags,
     ...(update && NODE_MAJOR > 20 ? ['--test-update-snapshots'] : []),
     // The events of a test do not name its file, so the files must come in turn.
-    ...['--test', '--test-concurrency=1', `--test-reporter=${PLAIN_PROGRAM}`],
+    ...(files.length === 1 ? [] : ['--test-concurrency=1']),
+    ...['--test', `--test-reporter=${PLAIN_PROGRAM}`],
   ];
   if (!script.isolatesFiles) writeFileSync(fileListBeside(report), JSON.stringify(files));
   const { status, error } = spawnSync(

@@ -8,6 +8,7 @@ import { toFailure } from '../runtime/failure';
 import { runCommand } from '../runtime/plain/command';
 import { FILE, type PlainWay, REPORT, plainGroup } from '../runtime/plain/host';
 import { peek } from '../runtime/trace/peek';
+import { internal } from './internals';
 import { NODE_MAJOR, type Script } from './script';
 
 const NEWEST_KNOWN_MAJOR = 26;
@@ -18,6 +19,8 @@ const SHORTFALL = /(?<=Error: ).* coverage does not meet threshold of .*/g;
 export function plainReason(script: Script): string | undefined {
   if (NODE_MAJOR > NEWEST_KNOWN_MAJOR)
     return `node:test of Node ${NODE_MAJOR} is newer than we know`;
+  if (internal('internal/errors').prepareStackTraceCallback === undefined)
+    return `node:test of Node ${process.versions.node} is older than we know`;
   if (!script.isolatesFiles) return 'node:test runs without isolation';
   const flag = script.flags.find((each) => UNFOLLOWED.test(each));
   return flag && `node:test runs with ${flag.split('=')[0]}`;

@@ -59,7 +59,7 @@ test('sees no probes', () => {
   'code.test.mjs': esm(
     `test('passes', () => {});\nprocess.on('exit', () => (process.exitCode = 3));`,
   ),
-  'exit.test.cjs': commonJs(`process.exit(2);`),
+  'exit.test.cjs': commonJs(`test('exits', () => process.exit(2));`),
   'await.test.mjs': `await new Promise(() => {});`,
   'syntax.test.mjs': `import './broken.mjs';`,
   'broken.mjs': `\nconst = 1;`,
@@ -82,7 +82,10 @@ describe('node:test', () => {
   after(() => project.dispose());
 
   test('gives the verdicts of a plain run, and `verify` agrees', async () => {
-    assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+    const plain = await project.plainVerdicts();
+    // Node reports nothing of the test in which its process ends.
+    plain['exit.test.cjs'].tests.push('exits: skipped');
+    assert.deepEqual(await project.verdicts(), plain);
     const green = Object.keys(results).filter((path) => results[path].status === 'passed');
     assert.deepEqual(green, ['main.test.cjs', 'test/script.js', 'together.test.mjs']);
     const { json } = await project.ltrctl('verify', '--json');

@@ -35,12 +35,21 @@ static void add_unchecked(LtrVerification *verification, const char *path, const
                                              .reason = reason)));
 }
 
+/* A process that dies may take the reports of its tests with it. Both sides then fail the file. */
+static bool is_lost_in_crash(const LtrSides *sides, const LtrVerdict *subject, const char *plain)
+{
+    const LtrFileResult *file = compare_stored_file(sides, subject->path);
+    g_autofree char *whole = verdicts_describe(sides->plain, subject->path, NULL);
+    return file != NULL && file->errors->len > 0 && g_str_equal(plain, "absent") &&
+           g_str_equal(whole, ltr_test_status_names[LTR_TEST_STATUS_FAILED]);
+}
+
 static void add_if_different(LtrVerification *verification, const LtrSides *sides, GHashTable *ours,
                              const LtrVerdict *subject)
 {
     g_autofree char *stored = verdicts_describe(ours, subject->path, subject->titles);
     g_autofree char *plain = verdicts_describe(sides->plain, subject->path, subject->titles);
-    if (g_str_equal(stored, plain))
+    if (g_str_equal(stored, plain) || is_lost_in_crash(sides, subject, plain))
         return;
     const char *reason = why_unchecked(compare_stored_file(sides, subject->path));
     if (reason != NULL) {
