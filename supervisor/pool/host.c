@@ -74,17 +74,34 @@ static void take_loaded(LtrHost *host, LtrLoaded *loaded)
         server_note(host->context->server, project->name, warning);
 }
 
+static bool cannot_be_a_test(void *unused, const char *path)
+{
+    return !path_is_code(path) && !g_str_has_suffix(path, ".py");
+}
+
+/* A list may run the user's code, and one that made a file each time would never hold. So when the
+ * next list after a void one is no different, data files that changed meanwhile count as its own.
+ */
+static void void_list(LtrHost *host, LtrWitness *witness, const LtrListed *listed)
+{
+    bool repeats = host->list_was_void && host->listed != NULL &&
+                   digest_equal(wire_digest(LTR_LISTED(.groups = host->listed->groups)),
+                                wire_digest(LTR_LISTED(.groups = listed->groups)));
+    host->list_was_void = witness_void_changed(witness, repeats ? cannot_be_a_test : NULL, NULL);
+}
+
 static void take_listed(LtrHost *host, LtrListed *listed)
 {
     const LtrContext *context = host->context;
     g_autoptr(LtrWitness) witness = g_steal_pointer(&host->listing);
+    watcher_catch_up(context->watcher);
     witness_add(witness, LTR_INPUT_KIND_TREE, host->launch->root);
     /* Patterns match absolute paths, and a shim may lead to another Node, so each copy lists. */
     witness_add(witness, LTR_INPUT_KIND_PLACE, "copy");
     witness_add_inputs(witness, listed->inputs);
-    witness_void_changed(witness, NULL, NULL);
+    void_list(host, witness, listed);
     LtrDigest held = node_seal(host->process);
-    host->listed_trace = witness_trace(witness, &held, 1);
+    host->listed_trace = listed->same ? host->known_trace : witness_trace(witness, &held, 1);
     host->listed_tick = witness->since_tick;
     wire_set(&host->listed, wire_ref(listed));
     if (listed->error != NULL)
@@ -98,7 +115,8 @@ static void take_listed(LtrHost *host, LtrListed *listed)
     project->trace = host->listed_trace;
     wire_set(&project->error, NULL);
     wire_set(&project->strays, wire_ref(listed->failure));
-    g_ptr_array_set_size(project->left_out, 0);
+    if (!listed->same)
+        g_ptr_array_set_size(project->left_out, 0);
     EACH (const char, sentence, listed->left_out) {
         g_ptr_array_add(project->left_out, g_strdup(sentence));
         server_note(context->server, project->name, sentence);
@@ -318,6 +336,13 @@ static void ask_for_list(LtrHost *host)
         EACH (const char, path, matches)
             g_ptr_array_add(list->matches, path_absolute(context->root, path));
     }
+    const LtrProject *project = ledger_project(context->ledger, host->launch->name);
+    host->known_trace = project != NULL ? project->trace : (LtrDigest){0};
+    if (project != NULL && project->error == NULL &&
+        fresh_trace_holds(context->ledger, project->trace))
+        EACH (const LtrStoredGroup, group, project->groups)
+            EACH (const char, path, group->files)
+                g_ptr_array_add(list->known, path_absolute(context->root, path));
     host_request(host, list);
 }
 

@@ -28,8 +28,10 @@ typedef struct {
     LtrLoaded *loaded;
     LtrDigest base; /* The trace of its loading, on which every result stands. */
 
-    LtrWitness *listing; /* While a `list` is under way. */
+    LtrWitness *listing;   /* While a `list` is under way. */
+    LtrDigest known_trace; /* Of the list that it was offered with that. */
     LtrListed *listed;
+    bool list_was_void;
     LtrDigest listed_trace;
     int64_t listed_tick; /* When that list was asked for. */
 

@@ -11,8 +11,8 @@ export const bun = { name: 'bun', program: 'bun', script: 'bun test' };
 export const deno = { name: 'deno', program: 'deno', files: { 'deno.json': {} } };
 export const pytest = { name: 'pytest', files: { 'pytest.ini': '[pytest]\n' } };
 
-/** The Python that Debian's python3-pytest is for. */
-export const python = '/usr/bin/python3';
+/** The Python that Debian's python3-pytest is for, or another that has pytest. */
+export const python = process.env.LTR_PYTHON ?? '/usr/bin/python3';
 
 /** Makes a virtual environment that has the system's pytest. */
 export function makeEnvironment(project, folder = '.venv') {

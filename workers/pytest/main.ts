@@ -26,7 +26,7 @@ async function list(setup: Setup, cacheDir: string): Promise<Pick<wire.Listed, '
   // A conftest.py that does not load is a fault of the code, which the files' runs will show.
   const bare = { ...setup, args: ['--noconftest', ...setup.args] };
   const { files, isComplete } = first.isComplete ? first : await askForFiles(bare, cacheDir);
-  const error = isComplete ? undefined : { message: `pytest cannot start:\n${first.tail}`, frames: [] };
+  const error = isComplete ? undefined : { message: `pytest cannot start: ${first.tail}`, frames: [] };
   return { groups: [onlyGroup(setup, files, true)], inputs: first.inputs, error };
 }
 
@@ -51,7 +51,7 @@ serveForeign({
     const names = readdirSync(join(__dirname, PLUGIN)).filter((name) => name.endsWith('.py'));
     tracer.add(names.map((name) => ({ kind: 'tool', key: `${PLUGIN}/${name}` })));
     const setup = { interpreter: await findInterpreter(project), args: project.args };
-    return listingHost(setup.interpreter.version, () => list(setup, project.cacheDir));
+    return listingHost(setup.interpreter.version, async ({ known }) => known ? { groups: [onlyGroup(setup, known, true)], inputs: [], same: true } : list(setup, project.cacheDir));
   },
   prepare: ({ setup, cacheDir }) => Promise.resolve(new PytestWorker(JSON.parse(setup) as Setup, cacheDir)),
   verify,

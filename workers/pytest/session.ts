@@ -1,6 +1,7 @@
 // A Python process with our plugin. It loads pytest, and then waits for its one request.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -90,7 +91,8 @@ export class Session {
   }
 
   begin(request: Request, waited = false): void {
-    this.#scratch = mkdtempSync(join(this.cacheDir, 'run-'));
+    // pytest makes it only near its end, so a session that is killed leaves none.
+    this.#scratch = join(this.cacheDir, `run-${randomUUID()}`);
     this.send({ filtered: false, ...request, waited, scratch: this.#scratch });
   }
 

@@ -106,7 +106,7 @@ export class PytestWorker implements Zygote {
       case 'aborted': {
         if (this.#isJoint && !event.isGeneral && !job.cancelled()) await this.#die();
         await this.#session!.close();
-        const message = `pytest stopped with code ${event.code}:\n${this.#session!.tail}`;
+        const message = `pytest stopped with code ${event.code}: ${this.#session!.tail}`;
         this.#abort = { message, frames: [] };
         return undefined;
       }

@@ -19,8 +19,7 @@ export interface Host {
   enforcesCoverage: boolean;
   /** Whether the config has neither a global setup nor a global teardown. */
   withoutSetup: boolean;
-  /** `matches` are the files that fit the runner's globs, if it has any. */
-  list(matches?: string[]): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'leftOut' | 'failure'>>;
+  list(request: Body<wire.List>): Promise<Body<wire.Listed>>;
   changed(paths: string[]): void | Promise<void>;
   /** Calls may overlap each other, but none of the other methods. */
   answer(group: string, question: string, proof?: string): Promise<Body<wire.Answered>>;

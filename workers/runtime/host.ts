@@ -53,10 +53,10 @@ class HostService {
       case 'load':
         return this.#load(request);
       case 'list': {
-        const { value, error } = await attempt(() => this.#host.list(request.matches));
+        const { value, error } = await attempt(() => this.#host.list(request));
         for (const { name, files } of value?.groups ?? [])
           log('debug', `found ${files.length} test file(s)${name && ` in ${name}`}`);
-        return { type: 'listed', groups: [], inputs: [], ...value, error };
+        return { type: 'listed', groups: [], inputs: [], error, ...value };
       }
       case 'changed':
         await this.#loaded?.changed(request.paths);

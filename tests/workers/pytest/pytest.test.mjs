@@ -155,3 +155,17 @@ test('a Python that is missing, or lacks pytest, is an error with its remedy', a
   project.edit('.venv/pyvenv.cfg', 'packages = true', 'packages = false');
   assert.match(await error(), /no module named pytest; run `.*\.venv\/bin\/python -m pip install pytest`/);
 });
+
+test('a conftest.py that makes a file at each start does not keep the service busy', async (t) => {
+  const project = await createOther(t, pytest, {
+    files: {
+      'conftest.py': 'import os\nopen(f"{os.getpid()}.log", "w").close()\n',
+      'test_a.py': 'def test_a():\n    pass\n',
+    },
+  });
+  await serve(project);
+  project.write('pytest.ini', '[pytest]\naddopts = --unknown\n');
+  const { status, projects } = await project.settle();
+  assert.equal(status, 'errored');
+  assert.match(projects[0].error, /unrecognized arguments: --unknown/);
+});

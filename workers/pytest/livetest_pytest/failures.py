@@ -22,6 +22,11 @@ def frames_of(error):
     return [{"path": abspath(path), "line": line, "column": 1, "name": name} for path, line, name in frames]
 
 
+def describe(error):
+    places = [f"  in {frame['path']}:{frame['line']}" for frame in frames_of(error)]
+    return "\n".join([f"{type(error).__name__}: {error}", *places])
+
+
 def failure_of(report):
     crash = getattr(report.longrepr, "reprcrash", None)
     message = crash.message if crash is not None else report.longreprtext

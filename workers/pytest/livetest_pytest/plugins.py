@@ -40,6 +40,8 @@ class Options:
     def pytest_load_initial_conftests(self, early_config, parser, args):
         known = early_config.known_args_namespace
         added = [argument for name, argument in _OVERRIDES.items() if hasattr(known, name)]
+        # pytest-cov starts in this very hook.
+        known.no_cov = True
         if getattr(known, "capture", None) == "no":
             known.capture = "fd"
             added.append("--capture=fd")

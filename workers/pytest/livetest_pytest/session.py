@@ -8,11 +8,12 @@ from time import time_ns
 
 from .bytecode import TICK_NS, Bytecode
 from .dependence import Dependence
+from .failures import describe
 from .graph import SHARED
 from .tracer import Tracer, guard_bytecode, guarded
 
 _CHANNEL = 3
-_NO_TESTS = 5  # pytest's exit code.
+_INTERNAL_ERROR, _NO_TESTS = 3, 5  # pytest's exit codes.
 
 
 class Channel:
@@ -53,7 +54,11 @@ def _is_outdated(tracer, started_ns):
 def _run_pytest(pytest, request, plugins):
     sys.argv[:] = [join(dirname(pytest.__file__), "__main__.py"), *request["args"]]
     ours = ["-o", f"cache_dir={request['scratch']}/cache"]
-    return int(pytest.main(ours + request["args"], plugins))
+    try:
+        return int(pytest.main(ours + request["args"], plugins))
+    except Exception as error:  # As from a plugin that loads the user's settings.
+        print(describe(error), file=sys.stderr, flush=True)
+        return _INTERNAL_ERROR
 
 
 def _list(pytest, channel, request, tracer):
