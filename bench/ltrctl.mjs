@@ -8,7 +8,8 @@ import { run, shellQuote } from './processes.mjs';
 
 /** @typedef {import("./processes.mjs").Place & { workers: number }} Project */
 
-const PROGRAM = fileURLToPath(new URL('../build/bin/ltrctl', import.meta.url));
+const TOP = fileURLToPath(new URL('..', import.meta.url));
+const PROGRAM = path.resolve(TOP, process.env.LTR_BUILD ?? 'build', 'bin', 'ltrctl');
 
 /**
  * @param {Project} project
@@ -46,13 +47,18 @@ export async function assertNoService(project) {
   }
 }
 
+/** @param {Project} project */
+export function killService(project) {
+  spawnSync(PROGRAM, ['stop', '--force', '--root', project.root]);
+}
+
 /**
  * @template T
  * @param {Project} project
  * @param {() => Promise<T>} work It runs once the service has settled.
  */
 export async function withService(project, work) {
-  const kill = atExit(() => spawnSync(PROGRAM, ['stop', '--force', '--root', project.root]));
+  const kill = atExit(() => killService(project));
   try {
     await ltrctl(project, 'start', '--detach');
     await ltrctl(project, 'status', '--wait');

@@ -1,5 +1,6 @@
 // Times ltrctl beside a project's own runner, in one run, on the same edits.
 import { parseOptions, USAGE } from './options.mjs';
+import { measureBreadth } from './parts/breadth.mjs';
 import { checkMutations } from './parts/mutation.mjs';
 import { measurePullRequests } from './parts/pull-request.mjs';
 import { measureFullRuns, measureProbes, measureUnchanged } from './parts/runs.mjs';
@@ -18,6 +19,7 @@ const PARTS = {
   unchanged: measureUnchanged,
   status: measureStatus,
   saves: measureSaves,
+  breadth: measureBreadth,
   probes: measureProbes,
   mutation: checkMutations,
   shards: measureShards,

@@ -12,7 +12,7 @@ export const USAGE = `Usage: node bench/main.mjs DIR [OPTION...]
   --runs N       repeats of each full run, or pull requests (3)
   --workers N    for both tools (the number of CPUs)
   --only PARTS   some of ${USUAL_PARTS} (these),
-                 probes, mutation, shards and pull-request
+                 breadth, probes, mutation, shards and pull-request
   --resume       go on with the mutation run of this seed
   --json         print the report as JSON`;
 

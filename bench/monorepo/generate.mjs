@@ -41,7 +41,7 @@ test('adds nothing', () => expect(add(0)).toBe(2));
  * @param {string} folder
  * @param {Record<string, string | object | undefined>} files
  */
-function writeFiles(folder, files) {
+export function writeFiles(folder, files) {
   for (const [name, content] of Object.entries(files)) {
     if (content === undefined) continue;
     const file = path.join(folder, name);

@@ -13,8 +13,8 @@ for ((call = 0; call < ${CALLS}; call++)); do
   echo $((\${end/[.,]/} - \${start/[.,]/}))
 done`;
 
-/** @param {import("../project.mjs").Project} project */
-async function timeCalls(project) {
+/** @param {import("../ltrctl.mjs").Project} project */
+export async function timeCalls(project) {
   const argv = ltrctlArgv(project, ['status', '--json']);
   const { code, stdout, stderr } = await run(project, ['bash', '-c', LOOP, 'bash', ...argv]);
   if (code !== 0) throw new Error(`ltrctl status exited ${code}:\n${stderr}`);

@@ -103,6 +103,7 @@ struct LtrLedger {
     GHashTable *traces;
     GHashTable *queries;
     GHashTable *shapes;
+    GHashTable *imports; /* The digest of a file that was parsed for them -> its specifiers. */
     GHashTable *all_files;
     unsigned assumed_kinds; /* Bit N: inputs of kind N are taken on trust, as for an export. */
     /* Called when a fact turns out to be loose, for the watcher to extend its reach. */

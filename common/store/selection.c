@@ -54,51 +54,57 @@ static bool holds_tests(const LtrLedger *ledger, const char *path)
 }
 
 typedef struct {
-    GArray *seen; /* Of all the traces that were searched. */
+    LtrLedger *ledger;
+    const char *path;
+    GHashTable *touched;
     GHashTable *visited;
 } Search;
 
-static void gather(Search *search, const LtrEvidence *evidence)
+static bool is_about_path(const Search *search, const LtrSeen *item)
+{
+    LtrFact *fact = item->fact;
+    if (fact->kind == LTR_INPUT_KIND_FILE && path_is_within(search->path, fact->key))
+        return true;
+    /* Many files share a name or a tree, so those count only when they differ. */
+    bool loosely = fact->kind == LTR_INPUT_KIND_NAMESAKE || fact->kind == LTR_INPUT_KIND_TREE ||
+                   fact->kind == LTR_INPUT_KIND_STEM;
+    return g_hash_table_contains(search->touched, fact) &&
+           (!loosely || !digest_equal(item->digest, ledger_digest(search->ledger, fact)));
+}
+
+static bool has_path(const Search *search, const LtrEvidence *evidence)
 {
     if (!g_hash_table_add(search->visited, (void *)evidence))
-        return;
-    g_array_append_vals(search->seen, evidence->seen->data, evidence->seen->len);
+        return false;
+    for (guint i = 0; i < evidence->seen->len; i++)
+        if (is_about_path(search, &g_array_index(evidence->seen, LtrSeen, i)))
+            return true;
     EACH (const LtrEvidence, part, evidence->parts)
-        gather(search, part);
+        if (has_path(search, part))
+            return true;
+    return false;
 }
 
 bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const char *path)
 {
-    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) seen = g_array_new(FALSE, FALSE, sizeof(LtrSeen));
-    Search search = {seen, visited};
+    /* The ledger knows a fact only once a trace with it is loaded. */
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    g_ptr_array_add(traces, ledger_evidence(ledger, result->trace));
     LtrUse use;
     for (size_t offset = 0; uses_next(result->uses, &offset, &use);) {
         const LtrQuery *query = ledger_find_query(ledger, use.question);
-        if (query == NULL)
-            continue;
-        if (g_strcmp0(query->history->path, path) == 0)
+        if (query != NULL && g_strcmp0(query->history->path, path) == 0)
             return true;
-        EACH (const LtrAnswer, answer, query->history->answers)
-            gather(&search, ledger_evidence(ledger, answer->trace));
+        EACH (const LtrAnswer, answer, query != NULL ? query->history->answers : NULL)
+            g_ptr_array_add(traces, ledger_evidence(ledger, answer->trace));
     }
-    gather(&search, ledger_evidence(ledger, result->trace));
-
     g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
     touched_by_content(ledger, path, true, touched);
     touched_by_name(ledger, path, touched);
-    for (guint i = 0; i < seen->len; i++) {
-        const LtrSeen *item = &g_array_index(seen, LtrSeen, i);
-        LtrFact *fact = item->fact;
-        if (fact->kind == LTR_INPUT_KIND_FILE && path_is_within(path, fact->key))
+    EACH (const LtrEvidence, trace, traces)
+        if (has_path(&(Search){ledger, path, touched, visited}, trace))
             return true;
-        /* Many files share a name or a tree, so those count only when they differ. */
-        bool loosely = fact->kind == LTR_INPUT_KIND_NAMESAKE || fact->kind == LTR_INPUT_KIND_TREE ||
-                       fact->kind == LTR_INPUT_KIND_STEM;
-        if (g_hash_table_contains(touched, fact) &&
-            (!loosely || !digest_equal(item->digest, ledger_digest(ledger, fact))))
-            return true;
-    }
     return false;
 }
 

@@ -8,34 +8,33 @@
 struct LtrChains {
     LtrLedger *ledger;
     const char *root;
-    GHashTable *imports; /* Path -> specifiers */
 };
 
 LtrChains *chains_new(LtrLedger *ledger, const char *root)
 {
     LtrChains *chains = g_new(LtrChains, 1);
-    *chains = (LtrChains){
-        ledger, root,
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
+    *chains = (LtrChains){ledger, root};
     return chains;
 }
 
 void chains_free(LtrChains *chains)
 {
-    g_hash_table_unref(chains->imports);
     g_free(chains);
 }
 
 static const GPtrArray *imports_of(LtrChains *chains, const char *path)
 {
-    GPtrArray *specifiers = g_hash_table_lookup(chains->imports, path);
+    LtrLedger *ledger = chains->ledger;
+    LtrDigest content = ledger_digest(ledger, ledger_fact(ledger, LTR_INPUT_KIND_FILE, path));
+    LtrDigest key = digest_chain(digest_string(path), content);
+    GPtrArray *specifiers = g_hash_table_lookup(ledger->imports, &key);
     if (specifiers == NULL) {
         g_autofree char *absolute = path_absolute(chains->root, path);
         g_autofree char *text = NULL;
         gsize size = 0;
         g_file_get_contents(absolute, &text, &size, NULL);
         specifiers = imports_parse(path, text != NULL ? text : "", size);
-        g_hash_table_insert(chains->imports, g_strdup(path), specifiers);
+        g_hash_table_insert(ledger->imports, g_memdup2(&key, sizeof key), specifiers);
     }
     return specifiers;
 }

@@ -20,7 +20,9 @@ test('Rstest', (t) =>
   }));
 
 test('Bun', (t) =>
-  check(t, bun, `import { describe, test } from 'bun:test';`, { script: 'bun test --timeout 100' }));
+  check(t, bun, `import { describe, test } from 'bun:test';`, {
+    script: 'bun test --timeout 100',
+  }));
 
 test('Playwright, also by line and with tags', async (t) => {
   const header = `import { test } from '@playwright/test'; const { describe } = test;`;
