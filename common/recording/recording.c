@@ -13,8 +13,10 @@ static bool read_index(LtrRecording *recording, GError **error)
     if (size >= sizeof footer)
         memcpy(&footer, bytes + (size -= sizeof footer), sizeof footer);
     if (memcmp(footer.magic, LTR_RECORDING_MAGIC, sizeof footer.magic) != 0 ||
-        footer.index_size > size)
-        return error_set(error, LTR_ERROR_FAILED, "it is damaged, or no recording of this version");
+        footer.index_size > size) {
+        error_set(error, LTR_ERROR_FAILED, "it is damaged, or no recording of this version");
+        return false;
+    }
     size -= footer.index_size;
     recording->index =
         wire_unpack(&ltr_recording_index_type, bytes + size, footer.index_size, error);

@@ -192,7 +192,7 @@ LtrZygote *stems_choose(LtrStems *stems, LtrZygote *root, const LtrWish *wish)
     EACH (LtrZygote, zygote, suitable)
         best = length_of(zygote) > length_of(best) ? zygote : best;
     EACH (Stem, stem, stems->stems)
-        if (stem->zygote == best)
+        if (stem->zygote != NULL && stem->zygote == best)
             stem->used_ms = clock_ms();
 
     const GPtrArray *steps = steps_of(stems, wish);

@@ -44,11 +44,16 @@ test('overflows', () => {
   const project = await createProject(t, {
     runner: jest30,
     config,
-    files: { 'a.test.js': source },
+    files: { 'a.test.js': '' },
   });
   await project.start();
+  await project.settle();
+  const events = await project.watch();
+  project.write('a.test.js', source);
+  await events.waitFor('run.started');
 
   const looping = await record(project, 'a.test.js:2', { from: -2 });
+  assert.equal((await events.waitFor('batch.finished')).result.status, 'cancelled');
   assert.deepEqual([looping.end, looping.result.status], ['limit', 'failed']);
   assert.match(looping.notes[0], /did not end/);
   assert.match(looping.first('a.test.js:4').scopes.Local.state, /^\{ turns: \d{4,} \}$/);
