@@ -117,6 +117,7 @@ static void serve(LtrService *service, LtrClient *client, LtrServe *request)
         service->while_used = request->while_used;
         server_emit(context->server, LTR_DAEMON_STARTED(.pid = getpid()));
     }
+    service->while_used &= request->while_used || request->owned;
     if (request->publish) {
         server_set_public(context->server, true);
         state_files_write_daemon(context->root, service->socket_path);

@@ -263,17 +263,19 @@ void watcher_catch_up_on(LtrWatcher *watcher, GHashTable *facts)
 {
     watcher_catch_up(watcher);
     g_autoptr(GList) all = watcher->scanner != NULL ? g_hash_table_get_keys(facts) : NULL;
+    bool scans = false;
     for (const GList *item = all; item != NULL; item = item->next) {
         LtrFact *fact = item->data;
+        bool is_watched = fact->reach == LTR_REACH_WATCHED && input_is_path(fact->kind);
         if (fact->kind == LTR_INPUT_KIND_TREE || fact->kind == LTR_INPUT_KIND_WORKSPACE)
-            watcher_scan(watcher);
-        else if (fact->reach != LTR_REACH_WATCHED || !input_is_path(fact->kind))
-            continue;
-        else if (fact->kind == LTR_INPUT_KIND_FILE)
+            scans = true;
+        else if (is_watched && fact->kind == LTR_INPUT_KIND_FILE)
             scanner_check(watcher->scanner, fact->key);
-        else if (journal_verify(watcher->context->journal, fact))
-            watcher_scan(watcher);
+        else if (is_watched)
+            scans |= journal_verify(watcher->context->journal, fact);
     }
+    if (scans)
+        watcher_scan(watcher);
 }
 
 /* Hosts must hear of each path that differs. Whatever else is being read may have changed back. */

@@ -13,12 +13,13 @@ static void note_running(const LtrCli *cli, const LtrService *service)
              overridden ? " It keeps its settings; `ltrctl restart` takes new ones." : "");
 }
 
+/* One that an editor or an agent has started stays too, from now on. */
 static bool start_detached(const LtrCli *cli, LtrService *service, GError **error)
 {
     bool running = service->serving;
-    g_autoptr(LtrStatus) status = running
-                                      ? project_set(cli, service, true, error)
-                                      : service_serve(cli, service, LTR_LIVES_UNTIL_STOPPED, error);
+    g_autoptr(LtrStatus) status = service_serve(cli, service, LTR_LIVES_UNTIL_STOPPED, error);
+    if (status != NULL && running)
+        wire_set(&status, project_set(cli, service, true, error));
     if (status == NULL)
         return false;
     if (cli->options->json || !running)

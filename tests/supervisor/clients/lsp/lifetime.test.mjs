@@ -111,6 +111,15 @@ test('a run in a terminal outlasts the last editor', async (t) => {
   awaitNoSupervisor(project);
 });
 
+test("`ltrctl start --detach` makes an editor's service stay", async (t) => {
+  const project = await createProject(t, { files });
+  const editor = await openEditor(project);
+  await editor.execute('start');
+  await project.start();
+  await closeEditor(editor);
+  assert.equal((await project.status()).source, 'daemon');
+});
+
 test('an editor follows a service through its restarts, and leaves it running', async (t) => {
   const project = await shop(t);
   const editor = await openEditor(project, { ownViews });
