@@ -227,8 +227,7 @@ bool crew_list(LtrCrew *crew, int64_t since_tick)
 {
     /* A later change that starts no batch must not keep its host at work, and others waiting. */
     const LtrHost *host = crew->host;
-    if (host != NULL && host->listed != NULL && host->listed_tick >= since_tick &&
-        host_error(host) == NULL && node_is_current(host->process))
+    if (host != NULL && host_has_listed_since(host, since_tick) && node_is_current(host->process))
         return true;
     return crew_is_listed(crew) || listed_host(crew, since_tick) != NULL || crew->errored;
 }

@@ -346,12 +346,17 @@ static void ask_for_list(LtrHost *host)
     host_request(host, list);
 }
 
+bool host_has_listed_since(const LtrHost *host, int64_t tick)
+{
+    return host->listed != NULL && host->listed_tick >= tick && host_error(host) == NULL;
+}
+
 bool host_is_listed(LtrHost *host, int64_t since_tick)
 {
     if (host->loaded == NULL || host_error(host) != NULL)
         return false;
-    if (host->listed != NULL && (host->listed_tick >= since_tick ||
-                                 fresh_trace_holds(host->context->ledger, host->listed_trace)))
+    if (host_has_listed_since(host, since_tick) ||
+        (host->listed != NULL && fresh_trace_holds(host->context->ledger, host->listed_trace)))
         return true;
     if (host->listing == NULL)
         ask_for_list(host);

@@ -55,8 +55,9 @@ void host_free(LtrHost *host);
 /* Why it cannot work, or NULL. */
 const LtrFailure *host_error(const LtrHost *host);
 
-/* True if its list of files holds, or was asked for at this tick or later. Otherwise asks for one.
- */
+/* True if its list of files was asked for at this tick or later. The second is also true if an
+ * older one holds, and otherwise asks for one. */
+bool host_has_listed_since(const LtrHost *host, int64_t tick);
 bool host_is_listed(LtrHost *host, int64_t since_tick);
 
 /* Asks for the rules of coverage, which go into the project. */

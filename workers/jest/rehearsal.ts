@@ -72,6 +72,7 @@ export function rehearsalJob(cacheDir: string): Job {
     path,
     slot: 1,
     context: '',
+    isFiltered: false,
     ask: () => ({ data: '', module: { path, code: REHEARSAL_SOURCE } }),
     installProbes: ignore,
     withoutProbes: () => REHEARSAL_SOURCE,
