@@ -33,11 +33,20 @@ function generate(files, steps) {
   write('livetest.config.json', JSON.stringify({ pythonPath: values.python }));
   write('pytest.ini', '[pytest]\n');
   write('app/__init__.py', '');
-  write('app/shared.py', 'import json\n\ndef copy(value):\n    return json.loads(json.dumps(value))\n');
-  write('tests/conftest.py', `import pytest\n\n@pytest.fixture\ndef steps():\n    return ${steps}\n`);
+  write(
+    'app/shared.py',
+    'import json\n\ndef copy(value):\n    return json.loads(json.dumps(value))\n',
+  );
+  write(
+    'tests/conftest.py',
+    `import pytest\n\n@pytest.fixture\ndef steps():\n    return ${steps}\n`,
+  );
   for (let file = 0; file < files; file++) {
     const body = 'sum(copy({"n": n})["n"] for _ in range(steps))';
-    write(`app/part${file}.py`, `from .shared import copy\n\ndef total(n, steps):\n    return ${body}\n`);
+    write(
+      `app/part${file}.py`,
+      `from .shared import copy\n\ndef total(n, steps):\n    return ${body}\n`,
+    );
     const tests = Array.from(
       { length: TESTS_IN_A_FILE },
       (_, n) => `\ndef test_${n}(steps):\n    assert total(${n}, steps) == ${n} * steps\n`,

@@ -45,7 +45,11 @@ export function addConsole(reports: Reports, output: string, files: string[]): v
   for (const line of output.split('\n')) {
     const file = FILE.exec(line)?.[1];
     const name = VERDICT.exec(line)?.[1];
-    const test = reports.get(path)?.tests.find((test) => name !== undefined && !told.has(test) && test.titles.join(' > ') === name);
+    const test = reports
+      .get(path)
+      ?.tests.find(
+        (test) => name !== undefined && !told.has(test) && test.titles.join(' > ') === name,
+      );
     if (file !== undefined && known.has(resolve(file))) {
       flush();
       path = resolve(file);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } fr
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { serveCli } from '../runtime/foreign/adapter';
 import { type Reports, type Run, reportOf } from '../runtime/foreign/cli';
-import { isWithin, needProgram, splitPositionals } from '../runtime/foreign/project';
+import { isWithin, needProgram, splitPositionals, withoutBail } from '../runtime/foreign/project';
 import { readXmlReport, testOf } from '../runtime/foreign/xml';
 import { outputOf, withoutFlags } from '../runtime/plain/command';
 import { unseen } from '../runtime/trace/recorder';
@@ -19,8 +19,12 @@ const OPTIONS = (
   '-t --test-name-pattern --timeout --rerun-each --retry --seed --max-concurrency -r --preload ' +
   '--path-ignore-patterns --env-file -c --config --conditions -d --define --tsconfig-override'
 ).split(' ');
-const OWN_SWITCHES = '--watch --hot --coverage -u --update-snapshots --dots --only-failures'.split(' ');
+const OWN_SWITCHES = '--watch --hot --coverage -u --update-snapshots --dots --only-failures'.split(
+  ' ',
+);
 const OWN_OPTIONS = '--reporter --reporter-outfile --coverage-dir --coverage-reporter'.split(' ');
+
+const ONLY = /^(?!\s*(?:\/\/|\/?\*)).*\b(?:test|it|describe)(?:\.\w+)*\.only\b/m;
 
 function testRoot(): string {
   const config = existsSync('bunfig.toml') ? readFileSync('bunfig.toml', 'utf8') : '';
@@ -29,7 +33,9 @@ function testRoot(): string {
 
 /** A filter is a path if it starts as one, and else a part of one. */
 function passes(filter: string, path: string): boolean {
-  return /^\.{0,2}\//.test(filter) ? isWithin(resolve(filter), path) : relative('.', path).includes(filter);
+  return /^\.{0,2}\//.test(filter)
+    ? isWithin(resolve(filter), path)
+    : relative('.', path).includes(filter);
 }
 
 /**
@@ -37,18 +43,17 @@ function passes(filter: string, path: string): boolean {
  * It would then also refuse `.only`.
  */
 function snapshotGuard({ files, updateSnapshots }: Run): Record<string, string> {
-  const hasOnly = unseen(() => files.some((path) => /\.only\b/.test(readFileSync(path, 'utf8'))));
+  const hasOnly = unseen(() => files.some((path) => ONLY.test(readFileSync(path, 'utf8'))));
   return updateSnapshots || hasOnly ? {} : { AGOLA_GIT_REF: 'livetest' };
 }
 
-/** Even then it leaves an empty file for a snapshot that is missing. Returns what takes those away. */
+/** Even then it leaves an empty file for a missing snapshot. Returns what takes new files away. */
 function watchSnapshots(files: string[]): () => void {
   const paths = files.map((path) => join(dirname(path), '__snapshots__', `${basename(path)}.snap`));
   const absent = paths.filter((path) => !existsSync(path));
   const folders = new Set(absent.map(dirname).filter((folder) => !existsSync(folder)));
   return () => {
-    for (const path of absent.filter((path) => existsSync(path)))
-      if (!readFileSync(path, 'utf8').includes('exports[')) rmSync(path);
+    for (const path of absent) rmSync(path, { force: true });
     for (const folder of folders)
       if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   };
@@ -59,7 +64,7 @@ async function runFiles({ program, flags, filters }: Plan, run: Run): Promise<Re
   const own = ['--reporter=junit', `--reporter-outfile=${report}`, `--coverage-dir=${run.scratch}`];
   if (run.updateSnapshots) own.push('--update-snapshots');
   const files = run.isWhole ? filters : run.files;
-  const tidy = unseen(() => watchSnapshots(run.files));
+  const tidy = unseen(() => watchSnapshots(run.updateSnapshots ? [] : run.files));
   const argv = [program, 'test', ...flags, ...own, ...files];
   const { stdout } = await run.execute(argv, snapshotGuard(run));
   unseen(tidy);
@@ -81,16 +86,25 @@ serveCli<Plan>({
   async load({ args, settings }) {
     const program = needProgram(settings.command[0], 'Bun');
     const version = await unseen(() => outputOf('bun --version', [program, '--version']));
-    const kept = withoutFlags(args, OWN_SWITCHES, OWN_OPTIONS).filter((word) => !word.startsWith('--bail'));
+    const kept = withoutBail(withoutFlags(args, OWN_SWITCHES, OWN_OPTIONS));
     const [filters, flags] = splitPositionals(kept, OPTIONS);
     return { version: version.trim(), plan: { program, flags, filters } };
   },
   list({ filters }, matches) {
     const root = filters.length > 0 ? resolve('.') : testRoot();
-    const found = matches.filter((path) => isWithin(root, path) && !/(^|\/)\.[^/]*\//.test(relative(root, path)));
-    const named = filters.filter((filter) => /^\.{0,2}\//.test(filter) && statSync(filter, { throwIfNoEntry: false })?.isFile());
-    const files = found.filter((path) => filters.length === 0 || filters.some((filter) => passes(filter, path)));
-    return Promise.resolve({ files: [...new Set([...files, ...named.map((path) => resolve(path))])] });
+    const found = matches.filter(
+      (path) => isWithin(root, path) && !/(^|\/)\.[^/]*\//.test(relative(root, path)),
+    );
+    const named = filters.filter(
+      (filter) =>
+        /^\.{0,2}\//.test(filter) && statSync(filter, { throwIfNoEntry: false })?.isFile(),
+    );
+    const files = found.filter(
+      (path) => filters.length === 0 || filters.some((filter) => passes(filter, path)),
+    );
+    return Promise.resolve({
+      files: [...new Set([...files, ...named.map((path) => resolve(path))])],
+    });
   },
   run: runFiles,
 });

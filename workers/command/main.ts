@@ -37,7 +37,9 @@ function reportsAt(path: string | undefined): Map<string, string> {
   return unseen(() => {
     if (path === undefined || !existsSync(path)) return new Map();
     const names = statSync(path).isDirectory()
-      ? readdirSync(path, { recursive: true, encoding: 'utf8' }).filter((name) => /\.(xml|trx)$/i.test(name))
+      ? readdirSync(path, { recursive: true, encoding: 'utf8' }).filter((name) =>
+          /\.(xml|trx)$/i.test(name),
+        )
       : [''];
     const stamp = (file: string): string => {
       const { ino, mtimeNs } = statSync(file, { bigint: true });
@@ -75,7 +77,10 @@ async function runOne(plan: Plan, run: Run): Promise<FileReport> {
   const argv = ['/bin/sh', '-c', args.length > 0 ? `${script} "$@"` : script, 'sh', ...args];
   const before = reportsAt(path);
   const started = performance.now();
-  const { green, end, tail, stdout } = await run.execute(argv, path ? { LIVETEST_REPORT: path } : {});
+  const { green, end, tail, stdout } = await run.execute(
+    argv,
+    path ? { LIVETEST_REPORT: path } : {},
+  );
   const output = stdout ? [{ level: 'stdout' as const, text: stdout }] : [];
   if (path !== undefined) return { ...(await readReports(path, before)), output };
   if (NOT_STARTED.test(end)) return { tests: [], errors: [] };
@@ -93,7 +98,11 @@ serveCli<Plan>({
     await checkProgram(script, name);
     const report = settings.report && resolve(settings.report);
     const ownPath = settings.hasTestMatch ? '' : resolve(`${name.replaceAll('/', '-')}.command`);
-    return { version: '', plan: { name, script, args, report, ownPath }, outputs: report ? [report] : [] };
+    return {
+      version: '',
+      plan: { name, script, args, report, ownPath },
+      outputs: report ? [report] : [],
+    };
   },
   list: ({ ownPath }, matches) => Promise.resolve({ files: ownPath ? [ownPath] : matches }),
   run: async (plan, run) => new Map([[run.files[0], await runOne(plan, run)]]),

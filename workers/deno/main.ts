@@ -35,14 +35,24 @@ const UNCAUGHT = /^\S.* \(uncaught error\)\n([^]*?)\nThis error was not caught/m
 /** It is JSON with comments, which is JavaScript. */
 function readConfig(): Config {
   const path = ['deno.json', 'deno.jsonc'].find((name) => existsSync(name));
-  return path ? (runInNewContext(`(${readFileSync(path, 'utf8').trim() || '{}'}\n)`, {}, path) as Config) : {};
+  return path
+    ? (runInNewContext(`(${readFileSync(path, 'utf8').trim() || '{}'}\n)`, {}, path) as Config)
+    : {};
 }
 
 /** Deno's globs know only `*`, `**` and `?`. One that names a folder holds for all below it. */
 function matches(pattern: string, path: string): boolean {
   if (!/[*?]/.test(pattern)) return isWithin(resolve(pattern), path);
-  const wildcards: Record<string, string> = { '**/': '(.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };
-  const source = relative('.', pattern).replace(/\*\*\/?|[^\w/]/g, (part) => wildcards[part] ?? `\\${part}`);
+  const wildcards: Record<string, string> = {
+    '**/': '(.*/)?',
+    '**': '.*',
+    '*': '[^/]*',
+    '?': '[^/]',
+  };
+  const source = relative('.', pattern).replace(
+    /\*\*\/?|[^\w/]/g,
+    (part) => wildcards[part] ?? `\\${part}`,
+  );
   return new RegExp(`^${source}(/|$)`).test(relative('.', path));
 }
 
@@ -51,9 +61,12 @@ function listFiles({ paths }: Plan, found: string[]): string[] {
   const included = paths.length > 0 ? paths : (test.include ?? ['.']);
   const excluded = [...exclude, ...(test.exclude ?? [])];
   const isExcluded = (path: string): boolean =>
-    excluded.findLast((pattern) => matches(pattern.replace(/^!/, ''), path))?.startsWith('!') === false;
+    excluded.findLast((pattern) => matches(pattern.replace(/^!/, ''), path))?.startsWith('!') ===
+    false;
   const named = included.filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
-  const wanted = found.filter((path) => included.some((pattern) => matches(pattern, path)) && !isExcluded(path));
+  const wanted = found.filter(
+    (path) => included.some((pattern) => matches(pattern, path)) && !isExcluded(path),
+  );
   return [...new Set([...wanted, ...named.map((path) => resolve(path))])];
 }
 
@@ -68,7 +81,11 @@ function lockFlags({ flags, folders }: Plan, scratch: string): string[] {
 
 async function runFile(plan: Plan, run: Run): Promise<FileReport> {
   const path = join(run.scratch, 'report.xml');
-  const own = [`--junit-path=${path}`, '--permit-no-files', ...unseen(() => lockFlags(plan, run.scratch))];
+  const own = [
+    `--junit-path=${path}`,
+    '--permit-no-files',
+    ...unseen(() => lockFlags(plan, run.scratch)),
+  ];
   const scriptArgs = [...plan.scriptArgs, ...(run.updateSnapshots ? ['--update'] : [])];
   const argv = [plan.program, 'test', ...plan.flags, ...own, ...run.files, '--', ...scriptArgs];
   const { stdout } = await run.execute(argv, { DENO_NO_UPDATE_CHECK: '1' });
@@ -76,12 +93,20 @@ async function runFile(plan: Plan, run: Run): Promise<FileReport> {
   const tests = (await readXmlReport(path)).cases.map((test) => {
     // A step is named after the test that it is in.
     const parent = [...titlesOf.keys()].findLast((name) => test.name.startsWith(`${name} > `));
-    const titles = parent === undefined ? [test.name] : [...titlesOf.get(parent)!, test.name.slice(parent.length + 3)];
+    const titles =
+      parent === undefined
+        ? [test.name]
+        : [...titlesOf.get(parent)!, test.name.slice(parent.length + 3)];
     titlesOf.set(test.name, titles);
-    return testOf({ ...test, line: resolve(test.suites[0]) === run.files[0] ? test.line : undefined }, titles);
+    return testOf(
+      { ...test, line: resolve(test.suites[0]) === run.files[0] ? test.line : undefined },
+      titles,
+    );
   });
   const uncaught = UNCAUGHT.exec(stdout)?.[1];
-  const printed = [...stdout.matchAll(/^-+ (?:[\w-]+ )?output -+\n([^]*?)^-+ (?:[\w-]+ )?output end -+$/gm)];
+  const printed = [
+    ...stdout.matchAll(/^-+ (?:[\w-]+ )?output -+\n([^]*?)^-+ (?:[\w-]+ )?output end -+$/gm),
+  ];
   const output = printed.map(([, text]) => ({ level: 'log' as const, text: text.trimEnd() }));
   return { tests, errors: uncaught ? [toFailure(uncaught)] : [], output };
 }
@@ -94,8 +119,17 @@ serveCli<Plan>({
     const version = await unseen(() => outputOf('deno -V', [program, '-V']));
     const end = args.includes('--') ? args.indexOf('--') : args.length;
     const kept = withoutFlags(args.slice(0, end), [], ['--reporter', '--junit-path']);
-    const [paths, flags] = splitPositionals(kept.filter((word) => !OWN_FLAGS.test(word)), OPTIONS);
-    const plan = { program, flags, paths, scriptArgs: args.slice(end + 1), folders: foldersUpTo(root) };
+    const [paths, flags] = splitPositionals(
+      kept.filter((word) => !OWN_FLAGS.test(word)),
+      OPTIONS,
+    );
+    const plan = {
+      program,
+      flags,
+      paths,
+      scriptArgs: args.slice(end + 1),
+      folders: foldersUpTo(root),
+    };
     return { version: version.trim().replace(/^deno /, ''), plan };
   },
   list: (plan, found) => Promise.resolve({ files: listFiles(plan, found) }),

@@ -59,9 +59,13 @@ function addOutcome(test: Test, outcome: JsonTest, { config }: JsonReport): void
   }
 }
 
-function* specsOf(suite: JsonSuite, titles: string[]): Generator<[JsonSuite['specs'][number], string[]]> {
+function* specsOf(
+  suite: JsonSuite,
+  titles: string[],
+): Generator<[JsonSuite['specs'][number], string[]]> {
   for (const spec of suite.specs) yield [spec, [...titles, spec.title]];
-  for (const inner of suite.suites ?? []) yield* specsOf(inner, inner.title ? [...titles, inner.title] : titles);
+  for (const inner of suite.suites ?? [])
+    yield* specsOf(inner, inner.title ? [...titles, inner.title] : titles);
 }
 
 /** The tests in the order of their lines. `hasRun` is false for a mere list. */
@@ -73,14 +77,27 @@ export function readSuites(json: JsonReport, hasRun: boolean): Reports {
     let isCutShort = false;
     for (const [spec, titles] of specsOf(suite, [])) {
       const line = spec.file === suite.file ? spec.line : undefined;
-      const test = tests.get(titles.join('\0')) ?? { titles, line, status: 'skipped', durationMs: 0, errors: [], output: [] };
+      const test = tests.get(titles.join('\0')) ?? {
+        titles,
+        line,
+        status: 'skipped',
+        durationMs: 0,
+        errors: [],
+        output: [],
+      };
       tests.set(titles.join('\0'), test);
       for (const outcome of spec.tests) addOutcome(test, outcome, json);
-      isCutShort ||= spec.tests.some((test) => test.status === 'skipped' && test.expectedStatus !== 'skipped');
+      isCutShort ||= spec.tests.some(
+        (test) => test.status === 'skipped' && test.expectedStatus !== 'skipped',
+      );
     }
     report.tests.push(...[...tests.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
     if (hasRun && isCutShort && !isRed(report))
-      report.errors.push(toFailure('Some of its tests did not run, as after the failure of a project that it depends on.'));
+      report.errors.push(
+        toFailure(
+          'Some of its tests did not run, as after the failure of a project that it depends on.',
+        ),
+      );
   }
   return reports;
 }

@@ -28,7 +28,9 @@ print(json.dumps([sys.executable, sys.version_info[:2], sys.prefix != getattr(sy
 type Probed = [string, number[], string | false, string | null, string | null, string[]];
 
 function ownEnvironment(root: string): string | undefined {
-  const folders = foldersUpTo(root).flatMap((folder) => ENVIRONMENTS.map((name) => join(folder, name)));
+  const folders = foldersUpTo(root).flatMap((folder) =>
+    ENVIRONMENTS.map((name) => join(folder, name)),
+  );
   const found = folders.find((folder) => existsSync(join(folder, 'pyvenv.cfg')));
   const active = found ?? process.env.VIRTUAL_ENV;
   return active && join(active, 'bin/python');
@@ -56,14 +58,21 @@ function candidates({ root, settings }: Project, words: string[], script?: strin
   for (const folder of foldersUpTo(root)) record('file', join(folder, '.python-version'));
   for (const name of ['PYENV_VERSION', 'CONDA_PREFIX']) record('env', name);
   const ofScript = interpreterOf(script ?? 'pytest');
-  const names = script === undefined ? ['python3', 'python', ofScript] : [ofScript, 'python3', 'python'];
+  const names =
+    script === undefined ? ['python3', 'python', ofScript] : [ofScript, 'python3', 'python'];
   return names.flatMap((name) => (name ? [[name]] : []));
 }
 
 async function probe([name, ...rest]: string[]): Promise<Probed | undefined> {
   const program = findProgram(name);
   if (program === undefined) return undefined;
-  const argv = [program, ...rest, '-B', '-c', `import sys; sys.path[:] = filter(None, sys.path)${PROBE}`];
+  const argv = [
+    program,
+    ...rest,
+    '-B',
+    '-c',
+    `import sys; sys.path[:] = filter(None, sys.path)${PROBE}`,
+  ];
   const { green, stdout, end, tail } = await unseen(() => runCommand(argv));
   if (!green) throw new Error(`${[name, ...rest].join(' ')} ${end}:\n${tail}`);
   return JSON.parse(stdout.trim().split('\n').at(-1)!) as Probed;
@@ -71,7 +80,9 @@ async function probe([name, ...rest]: string[]): Promise<Probed | undefined> {
 
 function checkVersions([program, python, , pytest]: Probed): void {
   if (python[0] * 100 + python[1] < OLDEST.python[0] * 100 + OLDEST.python[1])
-    throw new Error(`${program} is Python ${python.join('.')}; pytest needs ${OLDEST.python.join('.')} or newer here`);
+    throw new Error(
+      `${program} is Python ${python.join('.')}; pytest needs ${OLDEST.python.join('.')} or newer here`,
+    );
   if (parseInt(pytest!) < OLDEST.pytest)
     throw new Error(`${program} has pytest ${pytest}; install pytest ${OLDEST.pytest} or newer`);
 }

@@ -21,12 +21,17 @@ async function askForFiles({ interpreter, args }: Setup, cacheDir: string): Prom
   return { ...event, tail: session.tail };
 }
 
-async function list(setup: Setup, cacheDir: string): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'error'>> {
+async function list(
+  setup: Setup,
+  cacheDir: string,
+): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'error'>> {
   const first = await askForFiles(setup, cacheDir);
   // A conftest.py that does not load is a fault of the code, which the files' runs will show.
   const bare = { ...setup, args: ['--noconftest', ...setup.args] };
   const { files, isComplete } = first.isComplete ? first : await askForFiles(bare, cacheDir);
-  const error = isComplete ? undefined : { message: `pytest cannot start: ${first.tail}`, frames: [] };
+  const error = isComplete
+    ? undefined
+    : { message: `pytest cannot start: ${first.tail}`, frames: [] };
   return { groups: [onlyGroup(setup, files, true)], inputs: first.inputs, error };
 }
 
@@ -36,11 +41,16 @@ async function verify(project: Project, files: string[]): Promise<Reports> {
   const reports: Reports = new Map();
   const titles = new Map<string, wire.CollectedTest[]>();
   let aborted: wire.Failure[] = [];
-  for (let event; (event = await session.next()); ) {
+  for (let event; (event = await session.next());) {
     if (event.type === 'aborted') aborted = [{ message: session.tail, frames: [] }];
     if (event.type === 'collected') titles.set(event.file, event.tests);
-    if (event.type === 'ended') reportOf(reports, event.file).tests.push({ ...event, ...titles.get(event.file)![event.test] });
-    if (event.type === 'done') reportOf(reports, event.file).errors.push(...event.errors, ...aborted);
+    if (event.type === 'ended')
+      reportOf(reports, event.file).tests.push({
+        ...event,
+        ...titles.get(event.file)![event.test],
+      });
+    if (event.type === 'done')
+      reportOf(reports, event.file).errors.push(...event.errors, ...aborted);
   }
   await session.close();
   return reports;
@@ -51,8 +61,13 @@ serveForeign({
     const names = readdirSync(join(__dirname, PLUGIN)).filter((name) => name.endsWith('.py'));
     tracer.add(names.map((name) => ({ kind: 'tool', key: `${PLUGIN}/${name}` })));
     const setup = { interpreter: await findInterpreter(project), args: project.args };
-    return listingHost(setup.interpreter.version, async ({ known }) => known ? { groups: [onlyGroup(setup, known, true)], inputs: [], same: true } : list(setup, project.cacheDir));
+    return listingHost(setup.interpreter.version, async ({ known }) =>
+      known
+        ? { groups: [onlyGroup(setup, known, true)], inputs: [], same: true }
+        : list(setup, project.cacheDir),
+    );
   },
-  prepare: ({ setup, cacheDir }) => Promise.resolve(new PytestWorker(JSON.parse(setup) as Setup, cacheDir)),
+  prepare: ({ setup, cacheDir }) =>
+    Promise.resolve(new PytestWorker(JSON.parse(setup) as Setup, cacheDir)),
   verify,
 });

@@ -21,7 +21,12 @@ export interface Request {
 
 export type FileEvent = { file: string } & (
   | { type: 'collected'; tests: wire.CollectedTest[] }
-  | { type: 'saw'; inputs: wire.Input[]; spoiled: wire.Input[]; effects: Record<wire.Effect, string> }
+  | {
+      type: 'saw';
+      inputs: wire.Input[];
+      spoiled: wire.Input[];
+      effects: Record<wire.Effect, string>;
+    }
   | { type: 'began'; test: number }
   | (Omit<wire.TestEnded, 'type'> & { type: 'ended'; sections: [title: string, text: string][] })
   | { type: 'done'; errors: wire.Failure[] }
@@ -43,7 +48,11 @@ const EXIT_WAIT_MS = 2000;
 function environmentOf({ environment }: Interpreter): NodeJS.ProcessEnv {
   const env = { ...process.env };
   if (environment === undefined) return env;
-  return { ...env, VIRTUAL_ENV: environment, PATH: join(environment, 'bin') + delimiter + env.PATH };
+  return {
+    ...env,
+    VIRTUAL_ENV: environment,
+    PATH: join(environment, 'bin') + delimiter + env.PATH,
+  };
 }
 
 export class Session {
@@ -61,14 +70,23 @@ export class Session {
     mode: 'list' | 'run' | 'plain',
   ) {
     const [program, ...flags] = interpreter.argv;
-    const args = [...flags, join(__dirname, PLUGIN, '__main__.py'), cacheDir, mode, interpreter.style];
+    const args = [
+      ...flags,
+      join(__dirname, PLUGIN, '__main__.py'),
+      cacheDir,
+      mode,
+      interpreter.style,
+    ];
     const env = unseen(() => environmentOf(interpreter));
     this.#env = JSON.stringify(env);
-    this.#child = unseen(() => spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] }));
+    this.#child = unseen(() =>
+      spawn(program, args, { env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] }),
+    );
     const keep = (text: string): void => {
       this.#tail = (this.#tail + text).slice(-TAIL_SIZE);
     };
-    for (const stream of [this.#child.stdout!, this.#child.stderr!]) stream.setEncoding('utf8').on('data', keep);
+    for (const stream of [this.#child.stdout!, this.#child.stderr!])
+      stream.setEncoding('utf8').on('data', keep);
     this.#channel = (this.#child.stdio[3] as Socket).on('error', () => {});
     const lines = createInterface({ input: this.#channel });
     this.#events = lines[Symbol.asyncIterator]();

@@ -79,7 +79,8 @@ export class PytestWorker implements Zygote {
         await this.#takeGeneral(event, job);
       } else if (event.file !== job.path) {
         if (event.type === 'ended') send({ type: 'alive' });
-        if (this.#early.get(event.file)?.push(event) === undefined) this.#early.set(event.file, [event]);
+        if (this.#early.get(event.file)?.push(event) === undefined)
+          this.#early.set(event.file, [event]);
       } else if (event.type === 'done') {
         return this.#abort && event.errors.length === 0 ? [this.#abort] : event.errors;
       } else {
@@ -134,7 +135,8 @@ export class PytestWorker implements Zygote {
         break;
       case 'ended': {
         const { test, status, durationMs, errors } = event;
-        for (const [title, text] of event.sections) job.print({ level: levelOf(title), text }, test);
+        for (const [title, text] of event.sections)
+          job.print({ level: levelOf(title), text }, test);
         job.testEnded({ test, status, durationMs, errors });
       }
     }

@@ -4,7 +4,7 @@ import type * as wire from '#schema';
 import { plainText, toFailure } from '../runtime/failure';
 import { serveCli } from '../runtime/foreign/adapter';
 import { type Reports, type Run, isRed, reportOf } from '../runtime/foreign/cli';
-import { configInputs, needPackage } from '../runtime/foreign/project';
+import { configInputs, needPackage, withoutBail } from '../runtime/foreign/project';
 import { outputOf, withoutFlags } from '../runtime/plain/command';
 import { unseen } from '../runtime/trace/recorder';
 
@@ -50,19 +50,30 @@ function readReport(output: string, files: string[]): Reports {
   const reports: Reports = new Map();
   for (const file of results) {
     // `testPath` counts from a root that the config may have moved.
-    const report = reportOf(reports, resolve(/^file:(\/.*)/.exec(file.testId)?.[1] ?? file.testPath));
+    const report = reportOf(
+      reports,
+      resolve(/^file:(\/.*)/.exec(file.testId)?.[1] ?? file.testPath),
+    );
     report.errors.push(...(file.errors ?? []).map(failureOf));
     const logs = consoleLogs.filter((log) => log.testPath === file.testPath);
     report.output = logs.map((log) => ({ level: 'log', text: log.content }));
     for (const { name, parentNames = [], status, duration = 0, errors = [] } of file.results) {
       const known = STATUSES[status] ?? 'failed';
       const titles = [...parentNames, name];
-      report.tests.push({ titles, status: known, durationMs: duration, errors: known === 'failed' ? errors.map(failureOf) : [] });
+      report.tests.push({
+        titles,
+        status: known,
+        durationMs: duration,
+        errors: known === 'failed' ? errors.map(failureOf) : [],
+      });
     }
-    if (file.status === 'fail' && !isRed(report)) report.errors.push(toFailure('The test file failed.'));
+    if (file.status === 'fail' && !isRed(report))
+      report.errors.push(toFailure('The test file failed.'));
   }
-  if (unhandledErrors.length > 0 && files.length > 1) throw new Error('an error belongs to no file');
-  if (unhandledErrors.length > 0) reportOf(reports, files[0]).errors.push(...unhandledErrors.map(failureOf));
+  if (unhandledErrors.length > 0 && files.length > 1)
+    throw new Error('an error belongs to no file');
+  if (unhandledErrors.length > 0)
+    reportOf(reports, files[0]).errors.push(...unhandledErrors.map(failureOf));
   return reports;
 }
 
@@ -79,14 +90,21 @@ serveCli<Plan>({
   isJoint: true,
   load({ root, args }) {
     const { version, argv } = needPackage('@rstest/core', 'rstest');
-    const kept = withoutFlags(args.slice(Number(/^(run|watch)$/.test(args[0]))), OWN_SWITCHES, OWN_OPTIONS);
-    return Promise.resolve({ version, plan: { argv, root, args: kept.filter((word) => !word.startsWith('--bail')) } });
+    const kept = withoutFlags(
+      args.slice(Number(/^(run|watch)$/.test(args[0]))),
+      OWN_SWITCHES,
+      OWN_OPTIONS,
+    );
+    return Promise.resolve({ version, plan: { argv, root, args: withoutBail(kept) } });
   },
   async list({ argv, args, root }) {
     const command = [...argv, 'list', ...args, '--filesOnly', '--json'];
     const output = await unseen(() => outputOf('rstest list', command));
     const found = JSON.parse(/^\[$[^]*^\]/m.exec(output)?.[0] ?? '[]') as { file: string }[];
-    return { files: [...new Set(found.map(({ file }) => file))].sort(), inputs: configInputs(root, args, 'rstest') };
+    return {
+      files: [...new Set(found.map(({ file }) => file))].sort(),
+      inputs: configInputs(root, args, 'rstest'),
+    };
   },
   run: runFiles,
 });

@@ -5,7 +5,7 @@ import { createProject } from '../../support/project.mjs';
 
 const command = (settings) => ({ adapter: 'command', ...settings });
 
-const TRX = `﻿<?xml version="1.0" encoding="utf-8"?>\r
+const TRX = `\ufeff<?xml version="1.0" encoding="utf-8"?>\r
 <TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010">\r
   <Results>
     <UnitTestResult testId="1" testName="Shop.Cart.Adds" outcome="Passed" duration="00:00:01.5" />
@@ -31,7 +31,10 @@ test('a command is judged by its exit code, and reruns only for its inputs', asy
   project.write('other/b.txt', 'x');
   await project.settle();
   assert.equal((await project.result('grep.command')).batch, batch);
-  assert.match((await project.ltrctl('why', 'src/a.txt')).stdout, /opaque.*these files reruns it: src/);
+  assert.match(
+    (await project.ltrctl('why', 'src/a.txt')).stdout,
+    /opaque.*these files reruns it: src/,
+  );
   assert.match((await project.ltrctl('doctor')).stdout, /opaque: any change in src/);
 
   project.write('src/a.txt', 'bad');
@@ -41,7 +44,13 @@ test('a command is judged by its exit code, and reruns only for its inputs', asy
 
 test('test files reach a command as arguments, whatever their names', async (t) => {
   const odd = 't/a $(touch made); b.sh';
-  const settings = { command: 'sh', args: ['-e'], match: ['t/**'], testMatch: ['t/*.sh'], testPatterns: [] };
+  const settings = {
+    command: 'sh',
+    args: ['-e'],
+    match: ['t/**'],
+    testMatch: ['t/*.sh'],
+    testPatterns: [],
+  };
   const project = await createProject(t, {
     files: { [odd]: 'true', 't/-c.sh': 'false; true' },
     config: { runners: { shell: command(settings) } },
@@ -57,11 +66,18 @@ test('test files reach a command as arguments, whatever their names', async (t) 
 test('JUnit XML and TRX give a verdict for each test', async (t) => {
   const pytest = `${python} -B -m pytest -p no:cacheprovider check.py --junitxml={report}`;
   const project = await createProject(t, {
-    files: { 'check.py': 'def test_a():\n    pass\ndef test_b():\n    assert 1 == 2\n', 'cs/made.txt': TRX },
+    files: {
+      'check.py': 'def test_a():\n    pass\ndef test_b():\n    assert 1 == 2\n',
+      'cs/made.txt': TRX,
+    },
     config: {
       runners: {
         junit: command({ command: pytest, inputs: ['*.py'] }),
-        trx: command({ root: 'cs', command: 'mkdir -p out && cp made.txt out/$$.trx', report: 'out' }),
+        trx: command({
+          root: 'cs',
+          command: 'mkdir -p out && cp made.txt out/$$.trx',
+          report: 'out',
+        }),
       },
     },
   });
@@ -74,7 +90,10 @@ test('JUnit XML and TRX give a verdict for each test', async (t) => {
     'junit.command': { failed: true, tests: ['check > test_a: passed', 'check > test_b: failed'] },
   });
   const [trx, junit] = await project.results();
-  assert.deepEqual([trx.fresh, trx.tests[0].durationMs, trx.tests[1].errors[0].message], [true, 1500, '1 < 2']);
+  assert.deepEqual(
+    [trx.fresh, trx.tests[0].durationMs, trx.tests[1].errors[0].message],
+    [true, 1500, '1 < 2'],
+  );
   assert.match(junit.tests[1].errors[0].message, /assert 1 == 2/);
 });
 
@@ -92,7 +111,9 @@ test('a missing program and a report of no use are errors, and the other project
     },
     config: {
       runners: {
-        ...Object.fromEntries(['green', 'cut', 'other', 'none', 'entity'].map((name) => [name, copies(name)])),
+        ...Object.fromEntries(
+          ['green', 'cut', 'other', 'none', 'entity'].map((name) => [name, copies(name)]),
+        ),
         missing: command({ command: 'true', report: 'missing.xml' }),
         old: command({ command: 'true', report: 'green.xml' }),
         exit: command({ command: 'cp green.xml {report}; exit 3' }),

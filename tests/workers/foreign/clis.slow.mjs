@@ -21,7 +21,9 @@ Deno.test.ignore('later', () => {});
 `;
 
 const tree = (project) =>
-  fs.readdirSync(project.root, { recursive: true }).filter((name) => !/^(\.livetest|node_modules)/.test(name));
+  fs
+    .readdirSync(project.root, { recursive: true })
+    .filter((name) => !/^(\.livetest|node_modules)/.test(name));
 
 for (const [runner, source, parent] of [
   [rstest, suite('@rstest/core'), []],
@@ -30,30 +32,49 @@ for (const [runner, source, parent] of [
 ]) {
   test(`${runner.name} is detected, listed and run, with a verdict for each test`, async (t) => {
     const project = await createOther(t, runner, {
-      files: { 'one.ts': 'export const one = 2;', 'a b.test.ts': source, 'load.test.ts': `throw new Error('no load');` },
+      files: {
+        'one.ts': 'export const one = 2;',
+        'a b.test.ts': source,
+        'load.test.ts': `throw new Error('no load');`,
+      },
     });
     const before = tree(project);
     const { files } = (await project.ltrctl('list', '--json')).json;
-    assert.deepEqual(files.map(({ path }) => path), ['a b.test.ts', 'load.test.ts']);
-    assert.deepEqual(files[0].children.map(({ title }) => title), ['one', 'later']);
+    assert.deepEqual(
+      files.map(({ path }) => path),
+      ['a b.test.ts', 'load.test.ts'],
+    );
+    assert.deepEqual(
+      files[0].children.map(({ title }) => title),
+      ['one', 'later'],
+    );
 
     await project.start();
     const { status, projects } = await project.settle();
     assert.deepEqual([status, projects[0].runner], ['failed', runner.name]);
-    const tests = (status) => ['later: skipped', ...['one > is 1', ...parent].map((name) => `${name}: ${status}`)];
+    const tests = (status) => [
+      'later: skipped',
+      ...['one > is 1', ...parent].map((name) => `${name}: ${status}`),
+    ];
     assert.deepEqual(await project.verdicts(), {
       'a b.test.ts': { failed: true, tests: tests('failed') },
       'load.test.ts': { failed: true, tests: [] },
     });
     const [file, load] = await project.results();
     const failed = file.tests.find(({ titles }) => titles.at(-1) === 'is 1');
-    assert.deepEqual([failed.errors[0].frames[0].path, failed.errors[0].frames[0].line], ['a b.test.ts', 4]);
+    assert.deepEqual(
+      [failed.errors[0].frames[0].path, failed.errors[0].frames[0].line],
+      ['a b.test.ts', 4],
+    );
     assert.match(JSON.stringify([file.output, failed.output]), /hello/);
     assert.match(load.errors[0].message, /no load/);
 
     project.edit('one.ts', '2', '1');
     await project.settle();
-    assert.deepEqual((await project.verdicts())['a b.test.ts'], { failed: false, tests: tests('passed') });
+    assert.deepEqual((await project.verdicts())['a b.test.ts'], {
+      failed: false,
+      tests: tests('passed'),
+    });
     assert.equal((await project.ltrctl('verify', '--json')).json.status, 'equal');
     assert.deepEqual(tree(project), before);
   });
@@ -77,7 +98,8 @@ test('deno follows its test task, and its config says which files are tests', as
   const reads = `Deno.test('reads', () => { Deno.readTextFileSync('deno.json'); });`;
   const project = await createOther(t, deno, {
     files: {
-      'deno.json': '{ // Ours.\n"tasks": { "test": "deno test -R" }, "test": { "exclude": ["**/old"] } }',
+      'deno.json':
+        '{ // Ours.\n"tasks": { "test": "deno test -R" }, "test": { "exclude": ["**/old"] } }',
       'a_test.ts': reads,
       'src/old/b_test.ts': reads,
       'types_test.ts': `const wrong: number = 'text';`,
@@ -93,7 +115,7 @@ test('deno follows its test task, and its config says which files are tests', as
 
 test('Playwright is found beside the unit tests, and runs only when asked', async (t) => {
   const project = await createOther(t, playwright, {
-    script: 'rstest run unit',
+    script: 'rstest run --bail 1 unit',
     files: {
       'unit.test.ts': `import { test } from '@rstest/core'; test('unit', () => {});`,
       'playwright.config.ts': `export default { testDir: 'e2e', projects: [{ name: 'a' }, { name: 'b' }] };`,
@@ -108,14 +130,20 @@ test('Playwright is found beside the unit tests, and runs only when asked', asyn
   const { code, json } = await project.ltrctl('run', '--json');
   assert.deepEqual([code, json.ran, json.workspace], [0, ['unit.test.ts'], 'passed']);
   const { projects } = await project.status();
-  assert.deepEqual(projects.map(({ name }) => name), ['root', 'root:playwright']);
+  assert.deepEqual(
+    projects.map(({ name }) => name),
+    ['root', 'root:playwright'],
+  );
   assert.match(projects[1].leftOut[0], /only when asked/);
 
   const one = await project.ltrctl('run', 'e2e/a (1).spec.ts:3', '--json');
   assert.deepEqual([one.code, one.json.totals.passed, one.json.totals.tests], [0, 1, 1]);
   assert.equal((await project.ltrctl('run', '--project', 'root:playwright')).code, 1);
   const [opens, sells] = (await project.result('e2e/a (1).spec.ts')).tests;
-  assert.deepEqual([opens.titles, opens.status, sells.status], [['shop', 'opens'], 'passed', 'failed']);
+  assert.deepEqual(
+    [opens.titles, opens.status, sells.status],
+    [['shop', 'opens'], 'passed', 'failed'],
+  );
   assert.match(sells.errors[0].message, /^\[b\] .*toBe/);
   assert.deepEqual(tree(project), before);
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { createOther, pytest } from '../../support/other-runners.mjs';
+import { serve } from './support.mjs';
 
 const CALC = `
 import pytest
@@ -21,21 +22,6 @@ def test_later():
     pass
 `;
 
-/** Returns a function that makes a change, and gives the files that then ran, and the status. */
-async function serve(project) {
-  await project.start();
-  assert.equal((await project.settle()).status, 'passed');
-  const batches = async () => new Map((await project.results()).map((file) => [file.path, file.batch]));
-  return async (change) => {
-    const before = await batches();
-    change();
-    const { status } = await project.settle();
-    const known = new Set(before.values());
-    const ran = [...(await batches())].filter(([, batch]) => !known.has(batch));
-    return [ran.map(([path]) => path), status];
-  };
-}
-
 test('pytest lists, runs and reports each test, and writes nothing into the tree', async (t) => {
   const project = await createOther(t, pytest, {
     files: {
@@ -43,21 +29,33 @@ test('pytest lists, runs and reports each test, and writes nothing into the tree
       'calc.py': 'def add(a, b):\n    return a - b\n',
       'tests/test_calc.py': CALC,
       'tests/test_broken.py': 'import missing\n',
-      'tests/test_unit.py': `﻿import unittest\r\nclass Case(unittest.TestCase):\r\n    def test_é(self):\r\n        pass\r\n`,
+      'tests/test_unit.py': `\ufeffimport unittest\r\nclass Case(unittest.TestCase):\r\n    def test_é(self):\r\n        pass\r\n`,
     },
   });
-  const names = () => fs.readdirSync(project.root, { recursive: true }).filter((name) => !/^\.(livetest|venv)/.test(name));
+  const names = () =>
+    fs
+      .readdirSync(project.root, { recursive: true })
+      .filter((name) => !/^\.(livetest|venv)/.test(name));
   const before = names();
   const outlines = (await project.ltrctl('list', '--json')).json.files;
   const titles = (node) => [node.title, node.children.map(titles)].flat(Infinity).filter(Boolean);
-  assert.deepEqual(outlines.map(titles), [[], ['TestAdd', 'test_small', 'test_zero', 'test_later'], ['Case', 'test_é']]);
+  assert.deepEqual(outlines.map(titles), [
+    [],
+    ['TestAdd', 'test_small', 'test_zero', 'test_later'],
+    ['Case', 'test_é'],
+  ]);
 
   assert.equal((await project.ltrctl('run')).code, 1);
   assert.deepEqual(await project.verdicts(), {
     'tests/test_broken.py': { failed: true, tests: [] },
     'tests/test_calc.py': {
       failed: true,
-      tests: ['TestAdd > test_small: failed', 'test_later: skipped', 'test_zero[1]: passed', 'test_zero[2]: passed'],
+      tests: [
+        'TestAdd > test_small: failed',
+        'test_later: skipped',
+        'test_zero[1]: passed',
+        'test_zero[2]: passed',
+      ],
     },
     'tests/test_unit.py': { failed: false, tests: ['Case > test_é: passed'] },
   });
@@ -80,14 +78,18 @@ test('an edit reruns the pytest files that imported, read or looked for it', asy
     files: {
       'one.py': 'ONE = 1\n',
       'two.py': 'from one import ONE\nTWO = ONE + 1\n',
-      'settings.py': 'import functools\n@functools.lru_cache()\ndef load():\n    return open("data.txt").read()\n',
+      'settings.py':
+        'import functools\n@functools.lru_cache()\ndef load():\n    return open("data.txt").read()\n',
       'data.txt': 'a',
-      'tests/test_a.py': 'import one, settings\ndef test_a():\n    assert (one.ONE, settings.load()) == (1, "a")\n',
+      'tests/test_a.py':
+        'import one, settings\ndef test_a():\n    assert (one.ONE, settings.load()) == (1, "a")\n',
       'tests/test_b.py': 'def test_b():\n    import two\n    assert two.TWO == 2\n',
       'tests/test_c.py': 'from settings import load\ndef test_c():\n    assert load() == "a"\n',
-      'tests/test_d.py': 'import os\ndef test_d():\n    assert not os.path.exists("flag") and "BAD" not in os.environ\n',
+      'tests/test_d.py':
+        'import os\ndef test_d():\n    assert not os.path.exists("flag") and "BAD" not in os.environ\n',
       'tests/deep/conftest.py': 'import pytest\n@pytest.fixture\ndef five():\n    return 5\n',
-      'tests/deep/test_e.py': 'def test_e(five, tmp_path):\n    (tmp_path / "x").write_text("")\n    assert five == 5\n',
+      'tests/deep/test_e.py':
+        'def test_e(five, tmp_path):\n    (tmp_path / "x").write_text("")\n    assert five == 5\n',
     },
   });
   const [a, b, c, d] = [...'abcd'].map((name) => `tests/test_${name}.py`);
@@ -99,50 +101,36 @@ test('an edit reruns the pytest files that imported, read or looked for it', asy
     fs.utimesSync(project.path('one.py'), mtime, mtime);
   };
   assert.deepEqual(await after(editUnseenByPython), [[a, b], 'failed']);
-  assert.deepEqual(await after(() => project.write('tests/one.py', 'ONE = 1\n')), [[a, b], 'passed']);
+  assert.deepEqual(await after(() => project.write('tests/one.py', 'ONE = 1\n')), [
+    [a, b],
+    'passed',
+  ]);
   assert.deepEqual(await after(() => project.write('data.txt', 'b')), [[a, c], 'failed']);
   assert.deepEqual(await after(() => project.write('flag', '')), [[d], 'failed']);
-  assert.deepEqual(await after(() => project.edit('tests/deep/conftest.py', '5', '6')), [[e], 'failed']);
+  assert.deepEqual(await after(() => project.edit('tests/deep/conftest.py', '5', '6')), [
+    [e],
+    'failed',
+  ]);
   assert.deepEqual(await after(() => project.write('README.md', '')), [[], 'failed']);
   project.remove('flag');
-  assert.equal((await project.ltrctl('run', '--dry-run', '--json', { env: { OTHER: '1' } })).stdout.includes(d), false);
+  assert.equal(
+    (await project.ltrctl('run', '--dry-run', '--json', { env: { OTHER: '1' } })).stdout.includes(
+      d,
+    ),
+    false,
+  );
   assert.equal((await project.ltrctl('run', d, { env: { BAD: '1' } })).code, 1);
   const config = () => project.write('pytest.ini', '[pytest]\naddopts = -k test_b\n');
   assert.deepEqual(await after(config), [[e, a, b, c, d], 'passed']);
 });
 
-test('a broken conftest.py, a crash and a subprocess each count where they belong', async (t) => {
-  const project = await createOther(t, pytest, {
-    files: {
-      'app.py': 'READY = True\n',
-      'conftest.py': 'import app\n',
-      'tool.py': 'print(1)\n',
-      'test_a.py': 'def test_a():\n    pass\n',
-      'test_child.py': `import subprocess, sys\ndef test_child():\n    assert subprocess.check_output([sys.executable, "-c", "import tool"]) == b"1\\n"\n`,
-    },
-  });
-  const after = await serve(project);
-  assert.match((await project.ltrctl('why', 'test_child.py')).stdout, /opaque \(python/);
-  assert.deepEqual(await after(() => project.edit('tool.py', '1', '2')), [['test_child.py'], 'failed']);
-  assert.equal(project.exists('__pycache__'), false);
-  project.remove('test_child.py');
-
-  assert.deepEqual(await after(() => project.write('app.py', 'READY =\n')), [['test_a.py'], 'failed']);
-  assert.match((await project.result('test_a.py')).errors[0].message, /SyntaxError/);
-  await after(() => {
-    project.write('test_exit.py', 'import os\nos._exit(0)\n');
-    project.write('app.py', 'READY = 1\n');
-  });
-  assert.deepEqual(await project.verdicts(), {
-    'test_a.py': { failed: false, tests: ['test_a: passed'] },
-    'test_exit.py': { failed: true, tests: [] },
-  });
-});
-
 test('a Python that is missing, or lacks pytest, is an error with its remedy', async (t) => {
   const project = await createOther(t, pytest, {
     files: { 'test_a.py': 'def test_a():\n    pass\n' },
-    config: { pythonPath: 'gone/python', runners: { python: { adapter: 'pytest', match: ['**/*.py'] } } },
+    config: {
+      pythonPath: 'gone/python',
+      runners: { python: { adapter: 'pytest', match: ['**/*.py'] } },
+    },
   });
   const error = async () => {
     assert.equal((await project.ltrctl('run')).code, 1);
@@ -153,19 +141,8 @@ test('a Python that is missing, or lacks pytest, is an error with its remedy', a
   assert.match(await error(), /cannot find the Python .*gone\/python.*"pythonPath"/);
   project.edit('livetest.config.json', 'gone/python', '.venv/bin/python');
   project.edit('.venv/pyvenv.cfg', 'packages = true', 'packages = false');
-  assert.match(await error(), /no module named pytest; run `.*\.venv\/bin\/python -m pip install pytest`/);
-});
-
-test('a conftest.py that makes a file at each start does not keep the service busy', async (t) => {
-  const project = await createOther(t, pytest, {
-    files: {
-      'conftest.py': 'import os\nopen(f"{os.getpid()}.log", "w").close()\n',
-      'test_a.py': 'def test_a():\n    pass\n',
-    },
-  });
-  await serve(project);
-  project.write('pytest.ini', '[pytest]\naddopts = --unknown\n');
-  const { status, projects } = await project.settle();
-  assert.equal(status, 'errored');
-  assert.match(projects[0].error, /unrecognized arguments: --unknown/);
+  assert.match(
+    await error(),
+    /no module named pytest; run `.*\.venv\/bin\/python -m pip install pytest`/,
+  );
 });

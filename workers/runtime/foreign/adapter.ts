@@ -74,7 +74,11 @@ export function serveCli<Plan>(cli: Cli<Plan>): void {
       const { version, plan, outputs = [] } = await cli.load(project);
       const within = boundsOf(project, outputs);
       return listingHost(version, async ({ matches = [], known }) => {
-        const { files, inputs = [], leftOut } = known ? { files: known } : await cli.list(plan, matches.sort());
+        const {
+          files,
+          inputs = [],
+          leftOut,
+        } = known ? { files: known } : await cli.list(plan, matches.sort());
         const setup: Setup<Plan> = { plan, fileCount: files.length, within, outputs };
         return { groups: [onlyGroup(setup, files, cli.isJoint)], inputs, leftOut, same: !!known };
       });

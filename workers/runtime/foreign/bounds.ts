@@ -10,15 +10,26 @@ function dependenciesOf(folder: string): string[] {
   try {
     const text = readFileSync(join(folder, 'package.json'), 'utf8').trim();
     const manifest = JSON.parse(text) as Record<string, object | undefined>;
-    return Object.keys({ ...manifest.dependencies, ...manifest.devDependencies });
+    const lists = Object.keys(manifest).filter((key) =>
+      /^(dev|peer|optional)?dependencies$/i.test(key),
+    );
+    return lists.flatMap((key) => Object.keys(manifest[key] ?? {}));
   } catch {
     return []; // It has none, or the runner will say what is wrong with it.
   }
 }
 
+/** Its members import each other without any link. */
+function isDenoWorkspace(folder: string): boolean {
+  const paths = ['deno.json', 'deno.jsonc'].map((name) => join(folder, name));
+  return paths.some(
+    (path) => existsSync(path) && readFileSync(path, 'utf8').includes('"workspace"'),
+  );
+}
+
 /** The project's folder, and those of the workspace's packages that are linked into it. */
 function linkedFolders(root: string): Set<string> {
-  const folders = new Set([process.cwd()]);
+  const folders = new Set([process.cwd(), ...foldersUpTo(root).filter(isDenoWorkspace)]);
   for (const folder of folders) {
     for (const name of dependenciesOf(folder)) {
       const places = [...upwards(folder)].map((above) => join(above, 'node_modules', name));

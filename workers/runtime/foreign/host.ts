@@ -40,7 +40,8 @@ async function verify(adapter: ForeignAdapter, args: string[]): Promise<void> {
   const command = JSON.parse(readFileSync(request, 'utf8')) as wire.PlainCommand;
   const files = command.files.filter((path) => named.length === 0 || named.includes(path));
   const project = { ...command, root, cacheDir };
-  const reports = files.length > 0 ? await adapter.verify(project, files, command.files.length) : [];
+  const reports =
+    files.length > 0 ? await adapter.verify(project, files, command.files.length) : [];
   const testResults = [...reports].map(([name, file]) => ({
     name,
     status: isRed(file) ? 'failed' : 'passed',

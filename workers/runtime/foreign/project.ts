@@ -37,7 +37,9 @@ export function findProgram(name: string): string | undefined {
   const folders = unseen(() => process.env.PATH ?? '').split(delimiter);
   return folders
     .map((folder) => resolve(folder, name))
-    .find((path) => (path.includes('/node_modules/') ? isProgram(path) : unseen(() => isProgram(path))));
+    .find((path) =>
+      path.includes('/node_modules/') ? isProgram(path) : unseen(() => isProgram(path)),
+    );
 }
 
 export function needProgram(name: string, title: string): string {
@@ -70,13 +72,27 @@ export function splitPositionals(args: string[], options: string[]): [string[], 
 
 /** A glob from the root for this path, and for all below it. */
 export function globOf(root: string, path: string): string {
-  return relative(root, path).replace(/[*?{},!\\]/g, '\\$&').replaceAll('\n', '?') || '**';
+  return (
+    relative(root, path)
+      .replace(/[*?{},!\\]/g, '\\$&')
+      .replaceAll('\n', '?') || '**'
+  );
 }
 
 /** For a list that the runner makes: the files that may be its config, or part of that. */
 export function configInputs(root: string, args: string[], name: string): wire.Input[] {
   const named = args.map((word) => resolve(word.replace(/^--config=/, '')));
   const files = named.filter((path) => /\.[cm]?[jt]s$/.test(path));
-  const key = `${globOf(root, process.cwd())}/**/{*${name}*,*.config.*,.env*}`.replace('**/**/', '**/');
+  const key = `${globOf(root, process.cwd())}/**/{*${name}*,*.config.*,.env*}`.replace(
+    '**/**/',
+    '**/',
+  );
   return [{ kind: 'contents', key }, ...files.map((key) => ({ kind: 'file' as const, key }))];
+}
+
+/** Without `--bail`, and the number after it. Every file gets a verdict. */
+export function withoutBail(args: string[]): string[] {
+  const isCount = (word: string, index: number): boolean =>
+    args[index - 1] === '--bail' && /^\d+$/.test(word);
+  return args.filter((word, index) => !/^--bail(=|$)/.test(word) && !isCount(word, index));
 }

@@ -39,7 +39,10 @@ export async function withRun<Plan, T>(
   const { only, updateSnapshots, fileCount } = session;
   const isWhole = files.length === fileCount && only === undefined;
   try {
-    return await action({ files, isWhole, only, updateSnapshots, scratch, execute }, () => finished);
+    return await action(
+      { files, isWhole, only, updateSnapshots, scratch, execute },
+      () => finished,
+    );
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
