@@ -45,6 +45,7 @@ export const TARGETS = {
   editorAdds: [{ under: 30 }],
   editorTree: [{ under: 1000 }],
   editorTyping: [{ under: 50 }],
+  pytest: [{ ratio: 1 / 1.1 }],
   idleCpu: [{ most: 0 }],
 };
 

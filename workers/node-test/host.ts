@@ -107,9 +107,13 @@ function plainNodeHost(script: Script, reason: string): Host {
   return {
     ...host,
     withoutSetup: thresholdOf(script) === undefined,
-    async list() {
+    async list(request) {
       const { files, failure } = listFiles(script);
-      return { ...(await host.list()), groups: [plainNodeGroup(script, reason, files)], failure };
+      return {
+        ...(await host.list(request)),
+        groups: [plainNodeGroup(script, reason, files)],
+        failure,
+      };
     },
     async end() {
       if (thresholdOf(script)) await checkThresholds(script);

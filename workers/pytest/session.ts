@@ -111,7 +111,7 @@ export class Session {
   begin(request: Request, waited = false): void {
     // pytest makes it only near its end, so a session that is killed leaves none.
     this.#scratch = join(this.cacheDir, `run-${randomUUID()}`);
-    this.send({ filtered: false, ...request, waited, scratch: this.#scratch });
+    this.send({ ...request, filtered: !!request.filtered, waited, scratch: this.#scratch });
   }
 
   send(message: object): void {

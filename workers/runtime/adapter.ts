@@ -52,7 +52,7 @@ export interface Job extends Pick<
   'path' | 'slot' | 'context' | 'updateSnapshots' | 'more' | 'followers'
 > {
   /** Whether `collected` will name the tests to run. */
-  readonly isFiltered: boolean;
+  readonly isFiltered?: boolean;
   /** Blocks until the answer comes. The probes of a module in it are ready to be set. */
   ask(question: string, aside?: boolean): Body<wire.Reply>;
   /**

@@ -1,4 +1,5 @@
 """Started by the adapter as `python __main__.py CACHE MODE module|program`."""
+
 import os
 import sys
 

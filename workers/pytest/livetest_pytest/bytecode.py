@@ -2,6 +2,7 @@
 
 Python takes a cached module if its source has the same size and the same time in whole seconds.
 """
+
 import os
 import sys
 from contextlib import suppress

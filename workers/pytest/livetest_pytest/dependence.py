@@ -1,4 +1,5 @@
 """Tells the adapter what test files depend on, each thing once."""
+
 import sys
 from collections import defaultdict
 from os.path import abspath, dirname, join, realpath
@@ -7,7 +8,15 @@ from .graph import SHARED
 from .origins import PACKAGE, origin_of
 from .tracer import guarded
 
-CONFIGS = ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"]
+CONFIGS = [
+    "pytest.toml",
+    ".pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+]
 
 
 def upwards(folder):

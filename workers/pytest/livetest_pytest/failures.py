@@ -1,4 +1,5 @@
 """pytest's reports of failures, as the adapter takes them."""
+
 from os.path import abspath
 
 from .origins import USER, origin_of
@@ -19,7 +20,10 @@ def frames_of(error):
             frames.insert(0, (error.filename, error.lineno, "<module>"))
         frames = [frame for frame in frames if frame[1] and origin_of(frame[0]) is USER]
         error = error.__cause__ or error.__context__
-    return [{"path": abspath(path), "line": line, "column": 1, "name": name} for path, line, name in frames]
+    return [
+        {"path": abspath(path), "line": line, "column": 1, "name": name}
+        for path, line, name in frames
+    ]
 
 
 def describe(error):

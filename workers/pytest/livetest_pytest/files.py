@@ -1,4 +1,5 @@
 """Traces what the session reads of the disk, and what it writes."""
+
 import os
 from contextlib import suppress
 from io import open as open_file
@@ -77,7 +78,9 @@ class Files:
 
     def spoiled(self, inputs):
         """Those of the inputs that the session has changed since it read them."""
-        return [key for key, was in self._before_writes.items() if key in inputs and was != _state(*key)]
+        return [
+            key for key, was in self._before_writes.items() if key in inputs and was != _state(*key)
+        ]
 
     def opened(self, path, flags):
         fresh = bool(flags & (O_TRUNC | O_EXCL))
@@ -125,6 +128,11 @@ class Files:
 
         traced = Traced()
         setattr(os, name, traced)
-        for able in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+        for able in (
+            os.supports_fd,
+            os.supports_dir_fd,
+            os.supports_follow_symlinks,
+            os.supports_effective_ids,
+        ):
             if plain in able:
                 able.add(traced)

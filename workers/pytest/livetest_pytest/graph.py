@@ -4,6 +4,7 @@ Modules are loaded once and may keep what they read. So a read counts for every 
 that was on the stack, and a test file depends on all that its modules have read so far. We cannot
 tell who uses an installed package, so what one reads is shared: it counts for every later file.
 """
+
 from collections import defaultdict
 
 from .origins import PACKAGE, USER, caller, origin_of, requester

@@ -1,4 +1,5 @@
 """Traces imports, also of modules that are loaded already, and the files that could win them."""
+
 import builtins
 import importlib
 import sys
@@ -35,7 +36,9 @@ class Imports:
             try:
                 return plain_import(name, globals, locals, fromlist, level)
             finally:
-                self._note(name, level, globals.get("__package__") if level and globals else "", fromlist)
+                self._note(
+                    name, level, globals.get("__package__") if level and globals else "", fromlist
+                )
 
         @_as_part_of_importlib
         def import_module(name, package=None):
@@ -63,7 +66,11 @@ class Imports:
         module = sys.modules.get(name)
         members = _members_of(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
-        if isinstance(source, str) and origin_of(source) is USER and not is_conftest_of_pytest(source):
+        if (
+            isinstance(source, str)
+            and origin_of(source) is USER
+            and not is_conftest_of_pytest(source)
+        ):
             inputs.add(("file", abspath(source)))
         return members
 

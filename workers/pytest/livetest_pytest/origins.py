@@ -1,4 +1,5 @@
 """Tells whose code a file is, and on whose behalf the running code acts."""
+
 import os
 from collections import namedtuple
 from os.path import abspath, dirname
@@ -24,7 +25,9 @@ def _find_origin(path):
     parts = path.split("/")
     for index, part in enumerate(parts):
         if part in ("site-packages", "dist-packages"):
-            return PYTEST if _PYTEST_PACKAGES.intersection(parts[index + 1 : index + 2]) else PACKAGE
+            return (
+                PYTEST if _PYTEST_PACKAGES.intersection(parts[index + 1 : index + 2]) else PACKAGE
+            )
     return STANDARD if (path + "/").startswith(_STANDARD_LIBRARY + "/") else USER
 
 

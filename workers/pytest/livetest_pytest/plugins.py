@@ -1,4 +1,5 @@
 """The plugins: one that adjusts pytest's options, one that lists files, one that reports tests."""
+
 import os
 from collections import defaultdict
 
@@ -105,7 +106,11 @@ class Reporter:
     def pytest_plugin_registered(self, plugin):
         """A conftest.py with hooks can change any test, not only those below it."""
         source = getattr(plugin, "__file__", None) if isinstance(plugin, type(os)) else None
-        if source and source.endswith("conftest.py") and any(name.startswith("pytest_") for name in vars(plugin)):
+        if (
+            source
+            and source.endswith("conftest.py")
+            and any(name.startswith("pytest_") for name in vars(plugin))
+        ):
             self._dependence.share({("file", source)})
 
     def pytest_collectstart(self):
@@ -124,11 +129,15 @@ class Reporter:
             return
         self.has_failures = True
         self._failures = [failure_of(report)]
-        folder = os.path.join(collector.path.parent if collector.path.is_file() else collector.path, "")
+        folder = os.path.join(
+            collector.path.parent if collector.path.is_file() else collector.path, ""
+        )
         if path is None:
             self._dependence.share_all()
         for other, errors in self.errors.items():
-            if other == path or (path is None and (collector.parent is None or other.startswith(folder))):
+            if other == path or (
+                path is None and (collector.parent is None or other.startswith(folder))
+            ):
                 errors.extend(self._failures)
 
     def pytest_exception_interact(self, call):
@@ -148,7 +157,11 @@ class Reporter:
         for item in session.items:
             file = _test_file_of(item)
             # What a plugin adds outside any file has to count somewhere.
-            path = str(file.path) if file is not None and str(file.path) in tests else next(iter(tests))
+            path = (
+                str(file.path)
+                if file is not None and str(file.path) in tests
+                else next(iter(tests))
+            )
             self._places[item] = (path, len(tests[path]))
             tests[path].append(self._describe(item, file) if file else {"titles": [item.nodeid]})
         for path, found in tests.items():
@@ -171,7 +184,12 @@ class Reporter:
             self._dependence.tell(path)
         self._channel.send(type="began", file=path, test=index)
         self._failures = []
-        self._test = {"status": "skipped", "durationMs": 0, "errors": self._failures, "sections": []}
+        self._test = {
+            "status": "skipped",
+            "durationMs": 0,
+            "errors": self._failures,
+            "sections": [],
+        }
         self._dependence.enter(path, is_running=True)
         outcome = yield
         self._dependence.enter(None)

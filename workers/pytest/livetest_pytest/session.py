@@ -1,4 +1,5 @@
 """One session: `list` finds the test files, `run` runs some, and `plain` does so untraced."""
+
 import os
 import sys
 from json import dumps, loads
@@ -86,7 +87,11 @@ def _run(pytest, channel, request, tracer):
     if reporter.is_cut_short() or (code not in (0, _NO_TESTS) and not reporter.has_failures):
         dependence.share(tracer.conftests)
         dependence.share_all()
-        channel.send(type="aborted", code=code, isGeneral=not reporter.has_started or not reporter.is_cut_short())
+        channel.send(
+            type="aborted",
+            code=code,
+            isGeneral=not reporter.has_started or not reporter.is_cut_short(),
+        )
     for path in list(reporter.errors):
         reporter.finish(path)
 

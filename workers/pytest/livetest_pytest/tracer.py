@@ -1,4 +1,5 @@
 """Puts the hooks in place: Python's audit events, and wrappers for what raises none."""
+
 import os
 import sys
 from _thread import get_ident
@@ -120,7 +121,9 @@ class Tracer:
 
     def _open_database(self, name):
         path = absolute(name)
-        in_memory = path is not None and (fsdecode(name) in ("", ":memory:") or "mode=memory" in path)
+        in_memory = path is not None and (
+            fsdecode(name) in ("", ":memory:") or "mode=memory" in path
+        )
         if not in_memory and self.files.is_input(path):
             self.graph.add_effect("opaque", f"SQLite on {basename(path)}")
 
