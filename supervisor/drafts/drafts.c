@@ -248,8 +248,24 @@ static void start_guest(Editor *editor, char **env)
               LTR_SERVE(.env = variables, .overrides = roster->overrides, .owned = true));
 }
 
+/* The set of the nodes whose judgements rest on a drafted file. */
+static GHashTable *users_of_texts(const Editor *editor)
+{
+    LtrLedger *ledger = editor->drafts->roster->context->ledger;
+    EACH (LtrTestFile, file, ledger->files)
+        fresh_verdict(ledger, file);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    EACH_VALUE (const LtrDraft, draft, editor->texts)
+        g_ptr_array_add(found, &ledger_fact(ledger, LTR_INPUT_KIND_FILE, draft->path)->node);
+    GHashTable *users = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < found->len; i++)
+        if (g_hash_table_add(users, found->pdata[i]))
+            node_list_users(found->pdata[i], found);
+    return users;
+}
+
 /* As for a provisional run, a file that touches the outside is left out. */
-static bool is_reached(const Editor *editor, LtrTestFile *file)
+static bool is_reached(const Editor *editor, GHashTable *users, LtrTestFile *file)
 {
     const LtrRoster *roster = editor->drafts->roster;
     LtrLedger *ledger = roster->context->ledger;
@@ -259,6 +275,9 @@ static bool is_reached(const Editor *editor, LtrTestFile *file)
         (crew->launch->runner != NULL && crew->launch->runner->is_foreign) ||
         config_is_manual(roster->context->config, file->path))
         return false;
+    /* Only a fresh verdict has looked at all its inputs. */
+    if (file->verdict.freshness == LTR_FRESH)
+        return g_hash_table_contains(users, &file->node);
     EACH_VALUE (const LtrDraft, draft, editor->texts)
         if (selection_result_uses(ledger, result, draft->path))
             return true;
@@ -283,8 +302,10 @@ static void confine(Editor *editor, bool live)
     g_hash_table_remove_all(editor->confines);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     bool any = live && g_hash_table_size(editor->texts) > 0;
+    g_autoptr(GHashTable) users = any ? users_of_texts(editor) : NULL;
     EACH (LtrTestFile, file, any ? roster->context->ledger->files : NULL)
-        if (is_reached(editor, file) && g_hash_table_add(editor->confines, g_strdup(file->path)))
+        if (is_reached(editor, users, file) &&
+            g_hash_table_add(editor->confines, g_strdup(file->path)))
             g_ptr_array_add(paths, file->path);
     if (editor->guest != NULL)
         peer_send(editor->guest->peer, LTR_CONFINE(.paths = paths));
