@@ -214,7 +214,8 @@ static void on_message(void *data, void *message)
 
 static void add_change(GPtrArray *changes, const char *name, const char *value)
 {
-    g_ptr_array_add(changes, wire_copy(LTR_ENV_CHANGE(.name = name, .value = value)));
+    g_ptr_array_add(changes,
+                    wire_copy(LTR_ENV_CHANGE(.name = name, .value = value, .inherited = true)));
 }
 
 static bool sets_variable(const GPtrArray *changes, const char *name)

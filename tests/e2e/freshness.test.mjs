@@ -203,6 +203,12 @@ const cases = {
     assert.equal((await project.result(A)).tests.length, 3);
   },
 
+  async 'a variable counts although the workers were started without it'({ project, given }) {
+    await given({ [A]: expects(`process.env.TINT ?? 'none'`, `'none'`) });
+    const codeWith = async (TINT) => (await project.ltrctl('run', { env: { TINT } })).code;
+    assert.deepEqual([await codeWith('none'), await codeWith('red')], [0, 1]);
+  },
+
   async 'variables count once they are read, and TZ always'({ project, given, runs }) {
     await given({
       [A]: expects('process.env.SHADE', undefined),

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { until } from '../e2e/common.mjs';
 import { build } from '../support/environment.mjs';
 import { awaitEnd } from './processes.mjs';
@@ -67,7 +67,6 @@ export async function deleteWorkspace(scene) {
 async function moveTo(scene, root) {
   const before = scene.project.root;
   await scene.saveAndLinger();
-  fs.mkdirSync(dirname(root), { recursive: true });
   fs.renameSync(before, root);
   scene.project.root = root;
   await scene.events.waitFor(({ message }) => /was moved or deleted/.test(message));
@@ -81,7 +80,7 @@ export const moveWorkspace = (scene) =>
   moveTo(scene, join(scene.project.outside, `moved ${scene.dice.below(1e6)}`));
 
 export const lengthenRoot = (scene) =>
-  moveTo(scene, join(scene.project.outside, 'long'.repeat(50), `${scene.dice.below(1e6)}`));
+  moveTo(scene, join(scene.project.outside, 'long'.repeat(50) + scene.dice.below(1e6)));
 
 function damage({ project, dice }) {
   const descriptor = fs.openSync(project.path(DATA), 'r+');

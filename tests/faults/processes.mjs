@@ -103,11 +103,10 @@ export async function runWithTwoEnvironments(scene) {
   if (scene.dice.below(2) === 0) await project.stop();
   project.write(GUEST, `test('side', () => expect(process.env.SIDE).toBe('left'));`);
   scene.save();
-  const failsOn = async (SIDE) => {
-    const { json } = await project.ltrctl('run', '--json', { env: { SIDE } });
-    return json.failures.some(({ path }) => path === GUEST);
-  };
-  assert.deepEqual(await Promise.all(['left', 'right', 'left'].map(failsOn)), [false, true, false]);
+  const runOn = async (SIDE) => (await project.ltrctl('run', '--json', { env: { SIDE } })).json;
+  const batches = await Promise.all(['left', 'right', 'left'].map(runOn));
+  const failed = batches.map(({ failures }) => failures.some(({ path }) => path === GUEST));
+  assert.deepEqual(failed, [false, true, false], JSON.stringify(batches));
   project.remove(GUEST);
   await scene.start();
 }

@@ -1,5 +1,7 @@
 // Finds the test files and the manual mocks of each Jest project, as Jest does.
-import { basename, relative } from 'node:path';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join, relative } from 'node:path';
 import type * as wire from '#schema';
 import type { Tracer } from '../runtime/adapter';
 import type { Configs } from './config';
@@ -33,7 +35,20 @@ interface Sequencer {
   shard(tests: TestFile[], shard: object): TestFile[] | Promise<TestFile[]>;
 }
 
+/** Jest would make a missing cache folder again, and with it a workspace that is being deleted. */
 async function crawl(config: ProjectConfig, tracer: Tracer): Promise<Crawled> {
+  if (tracer.unseen(() => existsSync(config.cacheDirectory))) {
+    return crawlWith(config.cacheDirectory, config, tracer);
+  }
+  const spare = tracer.unseen(() => mkdtempSync(join(tmpdir(), 'livetest-')));
+  try {
+    return await crawlWith(spare, config, tracer);
+  } finally {
+    tracer.unseen(() => rmSync(spare, { recursive: true }));
+  }
+}
+
+async function crawlWith(cache: string, config: ProjectConfig, tracer: Tracer): Promise<Crawled> {
   const { escapePathForRegex } = requirePackage<{ escapePathForRegex(path: string): string }>(
     'jest-regex-util',
   );
@@ -42,7 +57,7 @@ async function crawl(config: ProjectConfig, tracer: Tracer): Promise<Crawled> {
     ...config,
     cache: true,
     // Jest takes a cache folder that starts with the root for a regular expression.
-    cacheDirectory: `/.${config.cacheDirectory}`,
+    cacheDirectory: `/.${cache}`,
     modulePathIgnorePatterns: [...config.modulePathIgnorePatterns, ignored],
   };
   const Runtime = requireClass<RuntimeClass>('jest-runtime');

@@ -163,9 +163,11 @@ export function envChangesSince(earlier: ReturnType<typeof copyEnv>): wire.EnvCh
 }
 
 export function applyEnv(changes: wire.EnvChange[]): void {
-  for (const { name, value } of changes) {
+  for (const { name, value, inherited } of changes) {
+    const wasOwn = ownNames.has(name);
     if (value === undefined) delete process.env[name];
     else process.env[name] = value;
+    if (inherited && !wasOwn) ownNames.delete(name);
   }
 }
 
