@@ -9,9 +9,10 @@
 /* What insertions.c writes first into a function, with the number of its text probe. */
 #define MARK "(/\\*\\" LTR_PROBES_NAME "\\*//\\*@[0-9a-f]+:(%s)\\*/)"
 
+/* Probe 0 is the module's own, where an ES module allows no `return`. */
 static char *replace_marks(const char *code, const char *next, const char *replacement)
 {
-    g_autofree char *pattern = g_strdup_printf(MARK "(?=%s)", "\\d+", next);
+    g_autofree char *pattern = g_strdup_printf(MARK "(?=%s)", "[1-9]\\d*", next);
     g_autoptr(GRegex) marks = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     return g_regex_replace(marks, code, -1, 0, replacement, 0, NULL);
 }
@@ -50,6 +51,13 @@ static bool has_token(const LtrSyntaxTree *tree, const LtrNode *function, const 
     return false;
 }
 
+/* `eval` refuses it, even within an ES module. */
+static bool names_import_meta(const LtrSyntaxTree *tree, const LtrNode *function)
+{
+    return g_strstr_len(tree->text + function->start, function->end - function->start,
+                        "import.meta") != NULL;
+}
+
 /* An arrow function keeps `this` and `arguments`, and a property gives it its name in stacks. */
 static char *write_patch(const LtrSyntaxTree *tree, const LtrNode *function, const char *name)
 {
@@ -83,7 +91,7 @@ GPtrArray *patches_between(const LtrShape *before, GBytes *ran, const LtrShape *
         if (successor == NULL || digest_equal(region->body, successor->body))
             continue;
         const LtrNode *function = tree->flaw == NULL ? find_function(tree, successor) : NULL;
-        if (function == NULL || has_token(tree, function, "*"))
+        if (function == NULL || has_token(tree, function, "*") || names_import_meta(tree, function))
             return NULL;
         LtrPatch *patch = ltr_patch_new();
         patch->probe = region->text_probe;

@@ -14,7 +14,8 @@
 char *patches_add_hooks(const char *probed);
 
 /* LtrPatch items that turn `before` into `after`, whose module with probes is given. NULL if more
- * than bodies differ, or one that is a generator's, or one that has run by the probes in `ran`. */
+ * than bodies differ, or one that is a generator's or has `import.meta`, or one that has run by the
+ * probes in `ran`. */
 GPtrArray *patches_between(const LtrShape *before, GBytes *ran, const LtrShape *after,
                            const LtrModule *module);
 

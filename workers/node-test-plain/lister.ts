@@ -11,7 +11,7 @@ export function lister() {
     },
   });
   return async function* (events: AsyncIterable<unknown>) {
-    for await (const _ of events) yield* [];
+    for await (const event of events) void event;
     yield `\n${JSON.stringify(files)}`;
   };
 }

@@ -31,7 +31,8 @@ function silenceReporter(): void {
   internal(REPORTER);
   const { BuiltinModule } = internal('internal/bootstrap/realm');
   BuiltinModule.map.get(REPORTER)!.exports = async function* (events: AsyncIterable<unknown>) {
-    for await (const _ of events) yield* [];
+    for await (const event of events) void event;
+    yield* [];
   };
 }
 
