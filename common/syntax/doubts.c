@@ -100,7 +100,7 @@ static bool has_token(const LtrSyntaxTree *tree, const LtrNode *node, const char
 
 bool doubts_may_be_name(const LtrSyntaxTree *tree, const LtrNode *pause)
 {
-    const LtrNode *function = pause;
+    const LtrNode *function = pause->parent;
     while (function != NULL && !node_is_function(function))
         function = function->parent;
     bool awaits = pause->kind == LTR_NODE_AWAIT;

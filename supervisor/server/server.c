@@ -310,8 +310,9 @@ static bool is_urgent(LtrServer *server, const void *event)
 {
     switch (wire_tag(event)) {
     case LTR_TAG_TEST_FINISHED: {
-        bool first = !server->told_of_failure &&
-                     ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it ignores the tag */
+        bool failed = ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
+        bool first = failed && !server->told_of_failure;
         server->told_of_failure |= first;
         return first;
     }

@@ -93,10 +93,11 @@ void service_restore_state(LtrService *service)
     if (!has_state_file(".gitignore")) {
         service->lacks_folder = !state_folder_prepare(".", NULL);
         state_files_capture_output(".");
+    }
+    if (!has_state_file(LTR_CACHE_FOLDER))
         EACH (const LtrCrew, crew, service->roster->crews)
             if (crew->host != NULL)
                 g_free(node_cache_folder(context, crew->launch));
-    }
     if (!has_state_file("status.json") || !has_state_file("run.log")) {
         g_autoptr(LtrStatus) status = service_status(service, NULL);
         state_files_make(".", status);

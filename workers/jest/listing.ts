@@ -1,9 +1,9 @@
 // Finds the test files and the manual mocks of each Jest project, as Jest does.
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join, relative } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { basename, relative } from 'node:path';
 import type * as wire from '#schema';
 import type { Tracer } from '../runtime/adapter';
+import { makeScratch } from '../runtime/scratch';
 import type { Configs } from './config';
 import type { Setup } from './messages';
 import { jestMajor, requireClass, requireFile, requirePackage } from './packages';
@@ -40,7 +40,7 @@ async function crawl(config: ProjectConfig, tracer: Tracer): Promise<Crawled> {
   if (tracer.unseen(() => existsSync(config.cacheDirectory))) {
     return crawlWith(config.cacheDirectory, config, tracer);
   }
-  const spare = tracer.unseen(() => mkdtempSync(join(tmpdir(), 'livetest-')));
+  const spare = makeScratch(config.cacheDirectory);
   try {
     return await crawlWith(spare, config, tracer);
   } finally {

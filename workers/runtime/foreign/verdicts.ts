@@ -1,6 +1,6 @@
 // Gets a verdict for each file out of a runner's command line. No doubt ends as a pass.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { makeScratch } from '../scratch';
 import { plainText } from '../failure';
 import { type Finished, runCommand } from '../plain/command';
 import { unseen } from '../trace/recorder';
@@ -23,7 +23,7 @@ export async function withRun<Plan, T>(
   files: string[],
   action: (run: Run, last: () => Finished | undefined) => Promise<T>,
 ): Promise<T> {
-  const scratch = mkdtempSync(join(session.cacheDir, 'run-'));
+  const scratch = makeScratch(session.cacheDir);
   let finished: Finished | undefined;
   const execute: Run['execute'] = async (argv, env = {}) => {
     let output = '';

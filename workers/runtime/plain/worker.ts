@@ -1,8 +1,9 @@
 // A worker of the plain way: starts the runner's command for one file, and passes its report on.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type * as wire from '#schema';
+import { makeScratch } from '../scratch';
 import type { Job, Zygote } from '../adapter';
 import { recordEffect } from '../trace/recorder';
 import { type Finished, runCommand } from './command';
@@ -54,7 +55,7 @@ export class PlainWorker implements Zygote {
   }
 
   private async start(command: string[], job: Job): Promise<Run> {
-    const folder = mkdtempSync(join(this.cacheDir, 'plain-'));
+    const folder = makeScratch(this.cacheDir);
     const path = join(folder, 'report');
     try {
       const argv = command.map((word) =>
