@@ -2,10 +2,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type * as wire from '#schema';
-import { type Reports, reportOf } from '../runtime/foreign/cli';
 import { listingHost, onlyGroup, serveForeign } from '../runtime/foreign/host';
-import type { Project } from '../runtime/foreign/project';
 import { findInterpreter } from './interpreter';
+import { checkThreshold, hasThreshold, runPlain } from './plain';
 import { type Event, PLUGIN, Session } from './session';
 import { PytestWorker, type Setup } from './worker';
 
@@ -35,39 +34,34 @@ async function list(
   return { groups: [onlyGroup(setup, files, true)], inputs: first.inputs, error };
 }
 
-async function verify(project: Project, files: string[]): Promise<Reports> {
-  const session = new Session(await findInterpreter(project), project.cacheDir, 'plain');
-  session.begin({ args: project.args, files });
-  const reports: Reports = new Map();
-  const titles = new Map<string, wire.CollectedTest[]>();
-  let aborted: wire.Failure[] = [];
-  for (let event; (event = await session.next());) {
-    if (event.type === 'aborted') aborted = [{ message: session.tail, frames: [] }];
-    if (event.type === 'collected') titles.set(event.file, event.tests);
-    if (event.type === 'ended')
-      reportOf(reports, event.file).tests.push({
-        ...event,
-        ...titles.get(event.file)![event.test],
-      });
-    if (event.type === 'done')
-      reportOf(reports, event.file).errors.push(...event.errors, ...aborted);
-  }
-  await session.close();
-  return reports;
-}
-
 serveForeign({
   async load(project, tracer) {
     const names = readdirSync(join(__dirname, PLUGIN)).filter((name) => name.endsWith('.py'));
     tracer.add(names.map((name) => ({ kind: 'tool', key: `${PLUGIN}/${name}` })));
-    const setup = { interpreter: await findInterpreter(project), args: project.args };
-    return listingHost(setup.interpreter.version, async ({ known }) =>
-      known
+    const interpreter = await findInterpreter(project);
+    const setup = { interpreter, args: project.args };
+    let files: string[] = [];
+    const host = listingHost(interpreter.version, async ({ known }) => {
+      const listed = known
         ? { groups: [onlyGroup(setup, known, true)], inputs: [], same: true }
-        : list(setup, project.cacheDir),
-    );
+        : await list(setup, project.cacheDir);
+      files = listed.groups[0].files;
+      return listed;
+    });
+    if (!hasThreshold(project)) return host;
+    return {
+      ...host,
+      warnings: [
+        'pytest-cov enforces a threshold, so each batch ends with a plain run of all files.',
+      ],
+      withoutSetup: false,
+      end: () => checkThreshold(interpreter, project, files),
+    };
   },
   prepare: ({ setup, cacheDir }) =>
     Promise.resolve(new PytestWorker(JSON.parse(setup) as Setup, cacheDir)),
-  verify,
+  async verify(project, files) {
+    const request = { args: project.args, files };
+    return (await runPlain(await findInterpreter(project), project.cacheDir, request)).reports;
+  },
 });

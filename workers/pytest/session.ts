@@ -17,6 +17,8 @@ export interface Request {
   args: string[];
   files?: string[];
   filtered?: boolean;
+  /** Leave pytest-cov on. */
+  withCoverage?: boolean;
 }
 
 export type FileEvent = { file: string } & (

@@ -50,3 +50,19 @@ test('a conftest.py that makes a file at each start does not keep the service bu
   assert.equal(status, 'errored');
   assert.match(projects[0].error, /unrecognized arguments: --unknown/);
 });
+
+test('a threshold of pytest-cov fails the workspace until it is met', async (t) => {
+  const project = await createOther(t, pytest, {
+    files: {
+      'pytest.ini': '[pytest]\naddopts = --cov=app\n  --cov-report=html --cov-fail-under=100\n',
+      'app.py': 'def one():\n    return 1\n',
+      'test_a.py': 'import app\ndef test_a():\n    assert app.one\n',
+    },
+  });
+  const { code, json } = await project.ltrctl('run', '--json');
+  assert.deepEqual([code, json.totals.passed, json.workspace], [1, 1, 'failed']);
+  assert.match(json.failures[0].message, /Required test coverage of 100% not reached/);
+  project.edit('test_a.py', 'app.one', 'app.one()');
+  assert.equal((await project.ltrctl('run', '--json')).json.workspace, 'passed');
+  assert.deepEqual([project.exists('htmlcov'), project.exists('.coverage')], [false, false]);
+});

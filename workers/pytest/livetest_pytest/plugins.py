@@ -15,7 +15,6 @@ _OVERRIDES = {
     "maxfail": "--maxfail=0",
     "continue_on_collection_errors": "--continue-on-collection-errors",
     "xmlpath": "--junitxml=",
-    "no_cov": "--no-cov",
     "numprocesses": "--numprocesses=0",
 }
 
@@ -33,7 +32,8 @@ def _nothing_in(collector):
 
 
 class Options:
-    def __init__(self, take_inputs):
+    def __init__(self, request, take_inputs):
+        self._request = request
         self._take_inputs = take_inputs
         take_inputs(setup_inputs(os.getcwd()))
 
@@ -42,7 +42,13 @@ class Options:
         known = early_config.known_args_namespace
         added = [argument for name, argument in _OVERRIDES.items() if hasattr(known, name)]
         # pytest-cov starts in this very hook.
-        known.no_cov = True
+        if self._request.get("withCoverage"):
+            known.cov_report = {}
+            os.makedirs(self._request["scratch"], exist_ok=True)
+            os.environ["COVERAGE_FILE"] = os.path.join(self._request["scratch"], "coverage")
+        elif hasattr(known, "no_cov"):
+            known.no_cov = True
+            added.append("--no-cov")
         if getattr(known, "capture", None) == "no":
             known.capture = "fd"
             added.append("--capture=fd")

@@ -66,7 +66,7 @@ def _list(pytest, channel, request, tracer):
     from .plugins import Lister, Options
 
     inputs, lister = set(), Lister()
-    code = _run_pytest(pytest, request, [Options(inputs.update), lister])
+    code = _run_pytest(pytest, request, [Options(request, inputs.update), lister])
     is_complete = lister.is_complete and code in (0, _NO_TESTS)
     inputs |= tracer.conftests
     if not is_complete:
@@ -82,7 +82,7 @@ def _run(pytest, channel, request, tracer):
     dependence = Dependence(tracer, channel.send)
     for path in request["files"]:
         dependence.add_test_file(path)
-    options, reporter = Options(dependence.share), Reporter(channel, request, dependence)
+    options, reporter = Options(request, dependence.share), Reporter(channel, request, dependence)
     code = _run_pytest(pytest, request, [options, Selector(request["files"]), reporter])
     if reporter.is_cut_short() or (code not in (0, _NO_TESTS) and not reporter.has_failures):
         dependence.share(tracer.conftests)
