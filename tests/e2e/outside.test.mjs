@@ -1,7 +1,8 @@
 // Global setups and tests that touch the outside: the service settles, and on the right verdict.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { createProject, jest30 } from '../support/project.mjs';
+import { createProject, jest30, runners } from '../support/project.mjs';
+import { nodeTest } from '../support/runners.mjs';
 import { PASSING, createGate, ranAfter, serveGreen, settleAs, shop } from './common.mjs';
 
 const FS = `const fs = require('node:fs');\n`;
@@ -79,6 +80,22 @@ test('a cancelled job that waits for an outdated host is ended', async (t) => {
   await gate.open();
   await settleAs(project, 'passed');
 });
+
+for (const runner of [...runners, nodeTest]) {
+  test(`${runner.title}: a module that a test loads and then rewrites is still its input`, async (t) => {
+    const header = runner === nodeTest ? `import { test } from 'node:test';` : '';
+    const rewriter = `${header} import fs from 'node:fs'; import { one } from './one.js';
+      test('rewrites', () => {
+        fs.writeFileSync('one.js', '// Rewritten.\\nexport const one = 1;');
+        if (one !== 1) throw new Error('not one');
+      });`;
+    const files = { 'one.js': 'export const one = 1;', 'a.test.js': rewriter };
+    const project = await serveGreen(t, { runner, files });
+    const events = await project.watch();
+    project.write('one.js', 'export const one = 2;');
+    await events.waitFor({ type: 'test.finished', status: 'failed' });
+  });
+}
 
 test('an opaque test waits for the first verdict of a save', async (t) => {
   const opaque = `${EXEC}test('spawns', () => { execSync('true'); });`;

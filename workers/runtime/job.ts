@@ -59,6 +59,8 @@ export class RunningJob implements Job {
   readonly #recorder?: Recorder;
   readonly #inputs = new InputSet();
   readonly #writes = new Set<string>();
+  /** Their paths. One that the run also writes counts by its bytes, unless all are the run's own. */
+  readonly #modules = new Set<string>();
   readonly #effects = new Set<wire.Effect>();
   readonly #unended = new Set<number>();
   readonly #running: number[] = [];
@@ -100,7 +102,11 @@ export class RunningJob implements Job {
     send({ type: 'ask', question, aside });
     const reply = this.#await('reply');
     registerModule(reply);
-    if (reply.module) noteModule(reply.module);
+    if (reply.module) {
+      noteModule(reply.module);
+      this.#modules.add(reply.module.path);
+      if (this.#writes.has(reply.module.path)) record('file', reply.module.path);
+    }
     this.#recorder?.addModule(reply);
     return reply;
   }
@@ -273,6 +279,7 @@ export class RunningJob implements Job {
 
   #writing(path: string): void {
     this.#touched('write', path);
+    if (this.#modules.has(path)) record('file', path);
     const inputs = this.#inputs.takeNew();
     const wait = inputs.length > 0 || this.#digestsPending;
     if (!wait && this.#writes.has(path)) return;
