@@ -206,8 +206,8 @@ bool server_listen(LtrServer *server, const char *socket_path, GError **error)
     g_strlcpy(address.sun_path, socket_path, sizeof address.sun_path);
     unlink(socket_path);
     struct evconnlistener *listener = evconnlistener_new_bind(
-        server->context->base, on_accept, server, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, -1,
-        (struct sockaddr *)&address, sizeof address);
+        server->context->base, on_accept, server, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC,
+        SOMAXCONN, (struct sockaddr *)&address, sizeof address);
     if (listener == NULL)
         return error_errno(error, "cannot listen on %s", socket_path);
     evconnlistener_set_error_cb(listener, on_accept_error);

@@ -6,6 +6,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { until } from '../e2e/common.mjs';
 import { build, ltrctlPath } from '../support/environment.mjs';
 import { createProject } from '../support/project.mjs';
 import { HELLO, connect, frame, frameOfBytes, header, messagesOf, refusalOf } from './wire.mjs';
@@ -59,6 +60,10 @@ test('the socket', async (t) => {
     while (clients.length < 500) clients.push(await connect(socket));
     assert.match(await refusalOf(socket, greeting), /500 clients/);
     for (const client of clients) client.destroy();
+    await until(
+      async () => (await project.ltrctl('status')).code === 0,
+      () => 'it takes no client again',
+    );
   });
 
   await t.test('answers that are not read', async () => {
