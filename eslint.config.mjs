@@ -26,7 +26,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['**/report/page.js', 'bench/vscode.mjs'],
+    files: ['**/report/page.js'],
     languageOptions: { globals: globals.browser },
   },
   { files: ['docs/example/**/*.test.js'], languageOptions: { globals: globals.jest } },

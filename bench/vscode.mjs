@@ -1,9 +1,12 @@
 // Times the extension in a real VS Code, on a generated Vitest project: `node bench/vscode.mjs [TESTS]`.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createProject, vitest } from '../tests/support/project.mjs';
-import { installVsCode } from '../tests/support/vscode.mjs';
 import { formatFigures, progress, summarize } from './report.mjs';
+
+/** @param {string} name One of the tests' tools, which have no types. */
+const support = (name) => import(`../tests/support/${name}.mjs`);
+const { createProject, vitest } = await support('project');
+const { installVsCode } = await support('vscode');
 
 const TESTS = Number(process.argv[2] ?? 20_000);
 const TESTS_A_FILE = 100;
@@ -15,6 +18,7 @@ const REST_MS = 700;
 const FAILURE = '.test-error-content-widget';
 
 function generate() {
+  /** @type {Record<string, string | object>} */
   const files = {
     'empty/package.json': {},
     'notes.js': '// \n',
@@ -27,60 +31,66 @@ function generate() {
   return files;
 }
 
-/** Has the page note when all these selectors first match. `noted` then gives that time. */
-function note(page, selectors) {
-  return page.evaluate((wanted) => {
-    window.noted = new Promise((resolve) => {
-      const observer = new MutationObserver(() => {
-        if (!wanted.every((selector) => document.querySelector(selector))) return;
-        observer.disconnect();
-        resolve(Date.now());
-      });
-      observer.observe(document.body, { childList: true, subtree: true });
-    });
-  }, selectors);
+/**
+ * Has the page note when all these selectors first match. `noted` then gives that time.
+ * @param {string[]} selectors
+ */
+function note(selectors) {
+  return code.page.evaluate(`void (window.noted = new Promise((resolve) => {
+    new MutationObserver((_, observer) => {
+      if (!${JSON.stringify(selectors)}.every((wanted) => document.querySelector(wanted))) return;
+      observer.disconnect();
+      resolve(Date.now());
+    }).observe(document.body, { childList: true, subtree: true });
+  }))`);
 }
 
-function noted(page) {
-  return page.evaluate(() => window.noted);
+/** @returns {Promise<number>} */
+function noted() {
+  return code.page.evaluate('window.noted');
 }
 
 /** From picking the root, which starts a server, until the last file's test has its mark. */
-async function timeTree(code) {
+async function timeTree() {
   const { page } = code;
   await code.command('Select Project Root');
   await code.pick('empty');
   await code.inEditor('.testing-run-glyph').waitFor({ state: 'detached' });
   await sleep(REST_MS);
   await code.command('Select Project Root');
-  await note(page, ['.testing-run-glyph', '.test-explorer .monaco-list-row']);
-  await page.evaluate(() => addEventListener('click', () => (window.picked = Date.now()), true));
+  await note(['.testing-run-glyph', '.test-explorer .monaco-list-row']);
+  await page.evaluate(`addEventListener('click', () => (window.picked = Date.now()), true)`);
   await code.pick('Detect all projects');
-  return (await noted(page)) - (await page.evaluate(() => window.picked));
+  return (await noted()) - (await page.evaluate('window.picked'));
 }
 
-/** For each key, from its press to the end of the frame that shows it. */
-async function timeTyping({ page }, going) {
-  await page.evaluate(() => {
-    window.delays = [];
-    window.onkeydown = ({ timeStamp }) =>
-      requestAnimationFrame(() =>
-        setTimeout(() => window.delays.push(performance.now() - timeStamp)),
-      );
-  });
+/**
+ * For each key, from its press to the end of the frame that shows it.
+ * @param {(key: number) => boolean} going
+ * @returns {Promise<number[]>}
+ */
+async function timeTyping(going) {
+  const { page } = code;
+  await page.evaluate(`window.delays = [];
+    void (window.onkeydown = ({ timeStamp }) => requestAnimationFrame(() =>
+      setTimeout(() => window.delays.push(performance.now() - timeStamp))))`);
   for (let key = 0; going(key); key++) {
     await page.keyboard.press('x');
     await sleep(KEY_MS);
   }
-  return page.evaluate(() => window.delays);
+  return page.evaluate('window.delays');
 }
 
-/** From the service's event of the failure until it stands in the text. */
-async function timeSave(code, project, watch, round) {
-  await note(code.page, [FAILURE]);
+/**
+ * From the service's event of the failure until it stands in the text.
+ * @param {{ mark(): number, waitFor(wanted: object, mark: number): Promise<{ timestamp: string }> }} watch
+ * @param {number} round
+ */
+async function timeSave(watch, round) {
+  await note([FAILURE]);
   const mark = watch.mark();
   project.write('zz.js', `export const one = () => ${round + 2};\n`);
-  const shown = await noted(code.page);
+  const shown = await noted();
   const event = await watch.waitFor({ type: 'test.finished', status: 'failed' }, mark);
   await project.settle();
   project.write('zz.js', `export const one = () => ${round + 1} - ${round};\n`);
@@ -90,33 +100,35 @@ async function timeSave(code, project, watch, round) {
   return shown - new Date(event.timestamp).getTime();
 }
 
-async function measure(code, project) {
+async function measure() {
   await code.open(project.root);
   await code.edit('zz.test.js');
   await code.inEditor('.testing-run-glyph').waitFor();
   await code.command('Testing: Focus on Test Explorer View');
   progress('the tree');
   const trees = [];
-  while (trees.length < TREES) trees.push(await timeTree(code));
+  while (trees.length < TREES) trees.push(await timeTree());
 
   progress('typing');
   await code.edit('notes.js');
   await code.page.keyboard.press('End');
-  const idle = await timeTyping(code, (key) => key < KEYS);
+  const idle = await timeTyping((key) => key < KEYS);
   await code.command('Live Test Runner: Start Testing');
   await code.status(/Tests live/);
   let running = true;
   const run = project.settle().finally(() => (running = false));
-  const busy = await timeTyping(code, (key) => key === 0 || running);
+  const busy = await timeTyping((key) => key === 0 || running);
   await run;
   await code.status(new RegExp(`Tests live: ${TESTS + 1} passed`));
 
   progress('saves');
   await code.edit('zz.test.js');
   const watch = await project.watch();
+  /** @type {number[]} */
   const saves = [];
-  while (saves.length < SAVES) saves.push(await timeSave(code, project, watch, saves.length));
+  while (saves.length < SAVES) saves.push(await timeSave(watch, saves.length));
 
+  /** @param {number[]} samples */
   const slowest = (samples) =>
     samples.toSorted((a, b) => b - a).slice(0, Math.ceil(samples.length / 10));
   return [
@@ -134,7 +146,7 @@ const code = await installVsCode(join(project.outside, 'code'), {
   settings: { 'security.workspace.trust.enabled': false },
 });
 try {
-  console.log(formatFigures(await measure(code, project), ['VS Code', '']).join('\n'));
+  console.log(formatFigures(await measure(), ['VS Code', '']).join('\n'));
 } finally {
   await code.close();
   await project.dispose();

@@ -13,6 +13,7 @@ import { programs } from './programs.mjs';
 import { installToolbox } from './toolbox.mjs';
 
 const run = promisify(execFile);
+const ASK_TRIES = 10;
 
 // The others cost time, and some of them reach for the network.
 const BUILT_IN = ['javascript', 'typescript-basics', 'theme-defaults', 'ms-vscode.js-debug'];
@@ -153,17 +154,24 @@ class VsCode {
   }
 
   /** Picks the row with this text from the open list. */
-  async pick(text) {
+  async pick(text, timeout) {
     await this.page
       .locator('.quick-input-list .monaco-list-row', { hasText: text })
       .first()
-      .click();
+      .click({ timeout });
   }
 
-  async #ask(input, text) {
+  /** An open list does not learn of a new file or command, so it is opened anew until it has it. */
+  async #ask(input, text, tries = ASK_TRIES) {
     await this.page.keyboard.press('F1');
     await this.page.locator('.quick-input-box input').fill(input);
-    await this.pick(text);
+    try {
+      await this.pick(text, PATIENCE_MS / ASK_TRIES);
+    } catch (error) {
+      if (tries === 1) throw error;
+      await this.page.keyboard.press('Escape');
+      await this.#ask(input, text, tries - 1);
+    }
   }
 
   /** By its title in the palette. */

@@ -18,7 +18,17 @@ test('the extension in VS Code', async (t) => {
   });
   await code.open(project.root);
 
+  // A case builds on those before it, so after a failure each would only run out of time.
+  let failed = false;
+  const steps = {
+    test: (name, body) =>
+      t.test(name, { skip: failed && 'an earlier case failed' }, async () => {
+        failed = true;
+        await body();
+        failed = false;
+      }),
+  };
   const cases = new URL('cases/', import.meta.url);
   for (const name of fs.readdirSync(cases).sort())
-    await (await import(new URL(name, cases))).default(t, { code, project });
+    await (await import(new URL(name, cases))).default(steps, { code, project });
 });
