@@ -81,7 +81,8 @@ export class Feed {
 
   #wait(entries: Entry[]): void {
     for (const entry of entries) this.#waiting.add(entry);
-    if (this.#waiting.size > 0) this.#timer ??= setTimeout(() => this.#turn(), TURN_MS);
+    if (this.#waiting.size > 0 && !this.#timer)
+      this.#timer = setTimeout(() => this.#turn(), TURN_MS);
   }
 
   #turn(): void {

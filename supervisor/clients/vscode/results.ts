@@ -119,8 +119,8 @@ export class ResultsPanel {
   }
 
   #schedule(): void {
-    if (!this.#view?.visible) return;
-    this.#timer ??= setTimeout(() => {
+    if (!this.#view?.visible || this.#timer) return;
+    this.#timer = setTimeout(() => {
       this.#timer = undefined;
       void showingErrors(() => this.#draw())();
     }, REDRAW_MS);

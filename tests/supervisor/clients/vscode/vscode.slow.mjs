@@ -8,14 +8,13 @@ import { createShop } from './fixture.mjs';
 
 test('the extension in VS Code', async (t) => {
   const project = await createShop(null);
-  let code;
-  t.after(async () => {
-    await code?.close();
-    await project.dispose();
-  });
-  code = await installVsCode(join(project.outside, 'code'), {
+  const code = await installVsCode(join(project.outside, 'code'), {
     env: { LTR_E2E_PROJECT: project.outside },
+  }).catch(async (error) => {
+    await project.dispose();
+    throw error;
   });
+  t.after(() => code.close().finally(() => project.dispose()));
   await code.open(project.root);
 
   // A case builds on those before it, so after a failure each would only run out of time.
