@@ -10,7 +10,7 @@ import type { Workspace } from './workspace';
 
 /** A run ends when nothing runs, and nothing has been told for this long. */
 const LULL_MS = 60;
-const FIRST_RENDER_MS = 200;
+const RENDER_MS = 200;
 
 export interface Shown {
   item: vscode.TestItem;
@@ -60,6 +60,11 @@ export class Runs {
     context.subscriptions.push(
       workspace.onDidChangeState(() => this.#lull.refresh()),
       vscode.window.onDidChangeVisibleTextEditors((editors) => this.#greet(editors)),
+      // A change erases the failures on its lines, and one made on disk may arrive after its verdict.
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (contentChanges.length > 0 && document.uri.scheme === 'file' && !document.isDirty)
+          this.#redraw(document, () => !document.isDirty);
+      }),
       coverage.onDidChange(() => {
         this.#current();
         this.#lull.refresh();
@@ -102,13 +107,18 @@ export class Runs {
     const first = editors.filter(
       ({ viewColumn }) => viewColumn && !this.#columns.includes(viewColumn),
     );
-    const paths = first.map(({ document }) => document.uri.path);
     this.#columns = editors.map(({ viewColumn }) => viewColumn);
-    if (![...this.#standing.keys()].some(({ uri }) => uri && paths.includes(uri.path))) return;
+    for (const { document } of first) this.#redraw(document);
+  }
+
+  /** Tells the failures again, if this document has any. */
+  #redraw({ uri }: vscode.TextDocument, wanted = () => true): void {
     setTimeout(() => {
+      const its = (item: vscode.TestItem) => item.uri?.path === uri.path;
+      if (!wanted() || ![...this.#standing.keys()].some(its)) return;
       this.#outdated = true;
       this.tell([]);
-    }, FIRST_RENDER_MS);
+    }, RENDER_MS);
   }
 
   /** A test that ran to the very same verdict is no news, yet belongs in the run. */
