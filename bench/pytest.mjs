@@ -53,7 +53,8 @@ function generate(files, steps) {
     );
     write(`tests/test_part${file}.py`, `from app.part${file} import total\n${tests.join('')}`);
   }
-  return { root, env: process.env, workers: os.availableParallelism(), files };
+  const env = { ...process.env, PYTHONDONTWRITEBYTECODE: undefined };
+  return { root, env, workers: os.availableParallelism(), files };
 }
 
 /**

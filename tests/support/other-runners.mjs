@@ -29,6 +29,7 @@ export async function createOther(t, runner, { env, files, ...options } = {}) {
     env: {
       DENO_NO_UPDATE_CHECK: '1',
       DO_NOT_TRACK: '1',
+      PYTHONDONTWRITEBYTECODE: undefined,
       ...(folder && { PATH: folder + delimiter + cleanEnvironment().PATH }),
       ...env,
     },

@@ -8,6 +8,7 @@ if __name__ == "__main__":
     home = os.path.dirname(os.path.abspath(__file__))
     # Before any import, so that no bytecode is written beside a source.
     sys.pycache_prefix = os.path.join(cache, "bytecode")
+    sys.dont_write_bytecode = False
     sys.path[:] = [os.path.dirname(home)] + [entry for entry in sys.path if entry != home]
     from livetest_pytest import session
 

@@ -54,6 +54,8 @@ class Dependence:
         inputs = {("file", path)}
         for folder in upwards(dirname(path)):
             inputs.update(("file", join(folder, name)) for name in ("conftest.py", "__init__.py"))
+            if folder + "/" == self._files.root:
+                break
         self._graph.add(path, inputs)
 
     def enter(self, path, is_running=False):

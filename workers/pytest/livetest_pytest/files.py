@@ -34,8 +34,8 @@ class Files:
     def __init__(self, graph, cache, on_write):
         self._graph = graph
         self._on_write = on_write
-        self._root = cache.rpartition("/.livetest/")[0] + "/"
-        self._ignored = (*_SYSTEM_FOLDERS, self._root + ".livetest/", cache + "/")
+        self.root = cache.rpartition("/.livetest/")[0] + "/"
+        self._ignored = (*_SYSTEM_FOLDERS, self.root + ".livetest/", cache + "/")
         self._made = {}  # By path: the test file that made it, or None where that does not matter.
         self._before_writes = {}  # By input: its state when it was read.
 
@@ -66,7 +66,7 @@ class Files:
     def write(self, path, makes=False):
         if not self.is_input(path):
             return
-        in_workspace = path.startswith(self._root)
+        in_workspace = path.startswith(self.root)
         for kind in ("file", "kind") if in_workspace else ():
             if (kind, path) not in self._before_writes and self._graph.has_read(kind, path):
                 self._before_writes[kind, path] = _state(kind, path)

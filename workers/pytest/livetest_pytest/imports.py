@@ -7,6 +7,7 @@ from importlib.util import resolve_name
 from os.path import abspath, join
 from types import ModuleType
 
+from .graph import SHARED
 from .origins import USER, is_conftest_of_pytest, origin_of
 
 # multiprocessing imports one of these for each process, which it starts unseen.
@@ -62,16 +63,16 @@ class Imports:
             self._graph.add_for_caller(self._inputs[name])
 
     def _add_inputs(self, name, inputs):
-        inputs.update(self._inputs.get(name, ()))
         module = sys.modules.get(name)
         members = _members_of(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
-        if (
-            isinstance(source, str)
-            and origin_of(source) is USER
-            and not is_conftest_of_pytest(source)
-        ):
-            inputs.add(("file", abspath(source)))
+        if isinstance(source, str) and origin_of(source) is USER:
+            if not is_conftest_of_pytest(source):
+                inputs.add(("file", abspath(source)))
+        elif name in self._inputs and members and (source or "__path__" not in members):
+            # It is imported far too often to ask each time by whom.
+            self._graph.add(SHARED, self._inputs.pop(name, ()))
+        inputs.update(self._inputs.get(name, ()))
         return members
 
     def _note(self, name, level, package, fromlist):

@@ -9,6 +9,7 @@ OURS, STANDARD, PYTEST, PACKAGE, USER = "ours", "standard", "pytest", "package",
 
 _HOME = dirname(abspath(__file__)) + "/"
 _STANDARD_LIBRARY = dirname(os.__file__)
+_STANDARD_FOLDERS = (_STANDARD_LIBRARY + "/", "".join(_STANDARD_LIBRARY.rsplit(".", 1)) + ".zip/")
 _PYTEST_PACKAGES = {"_pytest", "pytest", "pluggy", "py", "iniconfig"}
 _origins = {}
 
@@ -28,7 +29,7 @@ def _find_origin(path):
             return (
                 PYTEST if _PYTEST_PACKAGES.intersection(parts[index + 1 : index + 2]) else PACKAGE
             )
-    return STANDARD if (path + "/").startswith(_STANDARD_LIBRARY + "/") else USER
+    return STANDARD if (path + "/").startswith(_STANDARD_FOLDERS) else USER
 
 
 def origin_of(path):
