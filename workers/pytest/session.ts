@@ -43,7 +43,7 @@ export type Event =
   | { type: 'listed'; files: string[]; inputs: wire.Input[]; isComplete: boolean };
 
 const TAIL_SIZE = 4000;
-/** For what tests have left to `atexit`. A thread of theirs may keep Python alive for ever. */
+/** For what tests have left to `atexit`. */
 const EXIT_WAIT_MS = 2000;
 
 /** As `activate` would leave it. */

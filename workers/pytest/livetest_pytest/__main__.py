@@ -1,5 +1,6 @@
 """Started by the adapter as `python __main__.py CACHE MODE module|program`."""
 
+import atexit
 import os
 import sys
 
@@ -15,4 +16,9 @@ if __name__ == "__main__":
     del sys.path[0]
     if style == "module" and not getattr(sys.flags, "safe_path", sys.flags.isolated):
         sys.path.insert(0, os.getcwd())
-    sys.exit(session.main(cache, mode))
+    session.main(cache, mode)
+    # Python's own way out takes long, and waits for each thread that a test has left.
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr):
+        stream.flush()
+    os._exit(0)

@@ -27,6 +27,7 @@ class Imports:
         self._graph = graph
         self._on_spawn = on_spawn
         self._inputs = {}  # By the name of a module: where it was looked for.
+        self._installed = set()  # The names of loaded modules that are not the user's.
 
     def install(self):
         plain_import, plain_import_module = builtins.__import__, importlib.import_module
@@ -54,6 +55,7 @@ class Imports:
 
     def find_spec(self, name, path=None, target=None):
         """Finds nothing. It notes the places that the real finders are about to try."""
+        self._installed.discard(name)
         last = name.rpartition(".")[2]
         folders = [abspath(entry) for entry in path or sys.path if isinstance(entry, str)]
         places = [join(folder, last) for folder in folders if origin_of(folder) is USER]
@@ -69,14 +71,15 @@ class Imports:
         if isinstance(source, str) and origin_of(source) is USER:
             if not is_conftest_of_pytest(source):
                 inputs.add(("file", abspath(source)))
-        elif name in self._inputs and members and (source or "__path__" not in members):
+        elif members and (source or "__path__" not in members):
             # It is imported far too often to ask each time by whom.
+            self._installed.add(name)
             self._graph.add(SHARED, self._inputs.pop(name, ()))
         inputs.update(self._inputs.get(name, ()))
         return members
 
     def _note(self, name, level, package, fromlist):
-        if not isinstance(name, str):
+        if not isinstance(name, str) or (not level and name in self._installed):
             return
         if level or name.startswith("."):
             try:

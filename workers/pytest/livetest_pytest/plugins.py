@@ -122,6 +122,11 @@ class Reporter:
     def pytest_collectstart(self):
         self.has_started = True
 
+    def pytest_collection(self, session):
+        terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+        if terminal is not None:
+            terminal.showfspath = False  # Nobody reads its progress, which is slow to print.
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector):
         file = _test_file_of(collector)

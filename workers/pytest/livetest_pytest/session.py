@@ -109,6 +109,5 @@ def main(cache, mode):
     request = channel.receive()
     if request["waited"] and _is_outdated(tracer, started_ns):
         channel.send(type="outdated")
-        return 0
-    (_list if mode == "list" else _run)(pytest, channel, request, tracer)
-    return 0
+    else:
+        (_list if mode == "list" else _run)(pytest, channel, request, tracer)
