@@ -254,7 +254,7 @@ LtrDebugLaunch *debug_launch(const LtrRoster *roster, const LtrDebug *request, c
     Build build = {.context = context, .request = request};
     g_autoptr(LtrSelection) selection =
         selection_new(context->ledger, context->root, request->scope, error);
-    if (selection == NULL || !find_file(&build, selection, error))
+    if (selection == NULL || !find_file(&build, selection, error) || build.file == NULL)
         return NULL;
     const LtrLaunch *project = roster_crew(roster, build.file->project)->launch;
     if (project->error != NULL) {

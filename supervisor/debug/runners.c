@@ -6,8 +6,9 @@
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* The longest wait that a timer of Node takes, for runners to which 0 means their default. */
-#define FOREVER_MS "2147483647"
+/* The longest wait that a timer takes, for runners to which 0 means their default. */
+static const char JEST_FOREVER[] = "--testTimeout=2147483647";
+static const char BUN_FOREVER[] = "--timeout=2147483647";
 
 #define VITEST(version, ...)                                                                       \
     .name = "vitest", .least_version = (version), .title = "Vitest", .package = "vitest",          \
@@ -77,8 +78,8 @@ static const LtrDebugRunner RUNNERS[] = {
                     "(clear|reset|restore)Mocks|resetModules|testLocationInResults)",
         .lists = "--(projects|(select|ignore)Projects|roots|setupFiles\\w*|testMatch|testRegex|"
                  "\\w+Patterns|module(Directories|FileExtensions|Paths)|snapshotSerializers)",
-        .flags = LIST("--runInBand", "--testTimeout=" FOREVER_MS, "--watchAll=false", "--ci",
-                      "--coverage=false", "--runTestsByPath"),
+        .flags = LIST("--runInBand", JEST_FOREVER, "--watchAll=false", "--ci", "--coverage=false",
+                      "--runTestsByPath"),
         .inspect = "--inspect-brk={}",
         .inspect_is_nodes = true,
         .group = "--selectProjects={}",
@@ -121,7 +122,7 @@ static const LtrDebugRunner RUNNERS[] = {
                    "changed|parallel|update-snapshots|reporter.*|inspect.*)",
         .switches = "--no-.*|--(bail|only.*|todo|smol|bun|concurrent|randomize|dots|isolate|"
                     "pass-with-no-tests)",
-        .flags = LIST("--timeout=" FOREVER_MS),
+        .flags = LIST(BUN_FOREVER),
         .inspect = "--inspect-wait={}",
         .naming = {.flag = "--test-name-pattern={}", .joint = " ", .start = "^ ?"},
     },

@@ -30,12 +30,15 @@ struct LtrServer {
     int64_t seq;
     bool public;
     bool outdated;
+    pid_t launcher; /* The process of its first client. */
+    int64_t requests;
 };
 
 struct LtrClient {
     LtrServer *server;
     LtrPeer *peer;
     struct event *hello_due;
+    pid_t pid;
     bool greeted;
     bool subscribed;
     bool editor;
@@ -141,6 +144,7 @@ static void on_message(void *data, void *message)
         greet(client, message);
     } else if (client->greeted) {
         client->has_asked = true;
+        client->server->requests++;
         handler->on_request(handler->data, client, message);
     } else {
         drop(client);
@@ -161,6 +165,14 @@ static void on_silence(evutil_socket_t fd, short what, void *data)
     drop(data);
 }
 
+/* Of nobody, if the kernel cannot tell. */
+static struct ucred credentials_of(int fd)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+    (void)getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer});
+    return peer;
+}
+
 void server_add_client(LtrServer *server, int fd)
 {
     LtrClient *client = g_new(LtrClient, 1);
@@ -168,6 +180,9 @@ void server_add_client(LtrServer *server, int fd)
                           .hello_due = evtimer_new(server->context->base, on_silence, client)};
     client->peer = peer_new(server->context->base, fd,
                             (LtrPeerHandler){ltr_to_service, on_message, on_close, client});
+    client->pid = credentials_of(fd).pid;
+    if (server->launcher == 0)
+        server->launcher = client->pid;
     timer_start(client->hello_due, HELLO_WAIT_MS);
     peer_limit_first_message(client->peer, HELLO_LIMIT_BYTES);
     g_ptr_array_add(server->clients, client);
@@ -184,10 +199,7 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
                       int length, void *data)
 {
     const LtrServerHandler *handler = &((const LtrServer *)data)->handler;
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid() &&
-        handler->admits(handler->data))
+    if (credentials_of(fd).uid == geteuid() && handler->admits(handler->data))
         server_add_client(data, fd);
     else
         close(fd);
@@ -231,6 +243,12 @@ bool server_keep_listening(LtrServer *server)
         return false;
     g_autofree char *in_its_folder = path_socket(server->context->root, NULL);
     return in_its_folder != NULL && server_listen(server, server->socket_path, NULL);
+}
+
+bool server_was_started_for(const LtrClient *client)
+{
+    return client->pid > 0 && client->pid == client->server->launcher &&
+           client->server->requests == 1;
 }
 
 guint server_count_clients(const LtrServer *server)

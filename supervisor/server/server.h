@@ -29,6 +29,8 @@ void server_stop_listening(LtrServer *server);
 bool server_keep_listening(LtrServer *server);
 
 void server_add_client(LtrServer *server, int fd);
+/* True if the client's process started this supervisor, whose only request so far is its own. */
+bool server_was_started_for(const LtrClient *client);
 guint server_count_clients(const LtrServer *server);
 
 /* By an editor or a command. A client that only follows the events does not count. */

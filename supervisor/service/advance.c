@@ -155,9 +155,12 @@ static void begin_run(LtrService *service)
     double now = clock_ms();
     g_auto(GStrv) env = service_env_of_run(run);
     service_use_env(service, env);
-    watcher_sync(service->context.watcher);
-    /* A write through a map or a hard link elsewhere makes no event. */
-    journal_verify_reach(service->context.journal, LTR_REACH_WATCHED);
+    /* One that was started for this request has looked at nothing before it was made. */
+    if (!server_was_started_for(request->client)) {
+        watcher_sync(service->context.watcher);
+        /* A write through a map or a hard link elsewhere makes no event. */
+        journal_verify_reach(service->context.journal, LTR_REACH_WATCHED);
+    }
     if (taping == NULL)
         server_reply(request->client, LTR_RUN_ACCEPTED());
     service->batch = batch_new(service->roster, service->parking, run, now);
