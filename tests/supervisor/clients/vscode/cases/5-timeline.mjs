@@ -21,6 +21,7 @@ export default async (t, { code, project }) => {
   });
 
   await t.test('output leads to its step, with values beside the code', async () => {
+    await code.command('Focus on Call Stack View');
     await scrubber.locator('.print', { hasText: 'total is 10' }).click();
     await at(CART, 'console.log');
     await page.locator('.debug-call-stack .stack-frame', { hasText: /checkout.*16:/ }).waitFor();
