@@ -1,7 +1,8 @@
 # Each NAME_test.c is a cmocka program. `npm test` builds them, as the target `unit-tests`.
 # It also builds each NAME_driver.c, a program that a JavaScript test runs.
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-if(NOT CMOCKA_FOUND)
+# cmocka has no static library.
+if(NOT CMOCKA_FOUND OR LTR_STATIC)
   return()
 endif()
 
