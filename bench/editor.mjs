@@ -3,12 +3,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { Follower } from '../tests/support/follower.mjs';
-import { LanguageClient } from '../tests/support/languageClient.mjs';
-import { linkToolbox } from '../tests/support/toolbox.mjs';
 import { ltrctl, ltrctlArgv, withService } from './ltrctl.mjs';
 import { launch, scratchFolder } from './processes.mjs';
 import { formatFigures, progress, summarize } from './report.mjs';
+import { support } from './support.mjs';
+
+const { Follower } = await support('follower');
+const { LanguageClient } = await support('languageClient');
+const { linkToolbox } = await support('toolbox');
 
 const TESTS_IN_A_FILE = 200;
 const SOURCE = 'src/part0.js';
@@ -81,12 +83,14 @@ async function timeTree() {
 
 /**
  * From each keystroke to the lenses of the new text, until the run is over.
- * @param {LanguageClient} editor
+ * @param {any} editor A `LanguageClient`.
  */
 async function timeTyping(editor) {
   const samples = [];
   const mark = editor.mark();
-  const isOver = () => editor.since(mark).some(({ params }) => params?.type === 'batch.finished');
+  /** @param {{ params?: { type?: string } }} message */
+  const endsRun = ({ params }) => params?.type === 'batch.finished';
+  const isOver = () => editor.since(mark).some(endsRun);
   do {
     const start = performance.now();
     editor.type(TEST_FILE, 0, 0, ' ');

@@ -1,8 +1,7 @@
 // Times seeks through `ltrctl dap`.
+import { support } from './support.mjs';
 
-// By its URL, since the tests' tools have no types to check.
-const tool = new URL('../tests/support/debugClient.mjs', import.meta.url);
-const { startDebugClient } = await import(tool.href);
+const { startDebugClient } = await support('debugClient');
 
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 

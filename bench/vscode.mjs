@@ -2,9 +2,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatFigures, progress, summarize } from './report.mjs';
+import { support } from './support.mjs';
 
-/** @param {string} name One of the tests' tools, which have no types. */
-const support = (name) => import(`../tests/support/${name}.mjs`);
 const { createProject, vitest } = await support('project');
 const { installVsCode } = await support('vscode');
 

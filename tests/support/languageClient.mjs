@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Follower } from './follower.mjs';
 
 const CAPABILITIES = {
-  window: { workDoneProgress: true },
+  window: { workDoneProgress: true, showDocument: { support: true } },
   workspace: { codeLens: { refreshSupport: true }, inlayHint: { refreshSupport: true } },
   textDocument: { hover: { contentFormat: ['markdown'] } },
 };

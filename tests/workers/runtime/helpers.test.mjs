@@ -45,6 +45,7 @@ test('code compiles only as its own kind', async () => {
 
 test('the code cache gives back only whole data for the same source', async () => {
   const { value, effects } = await runInWorker({}, ({ CodeCache, cacheDir }) => {
+    fs.mkdirSync(cacheDir);
     const cache = new CodeCache(cacheDir);
     const stored = (source) => String(cache.entry(source).data);
     cache.entry('a').save(Buffer.from('compiled'));

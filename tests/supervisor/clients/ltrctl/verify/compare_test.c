@@ -19,10 +19,12 @@ static void assert_finding(const char *batch, const char *reruns, const char *pl
                            LtrFinding finding, LtrVerificationStatus status)
 {
     GPtrArray *tests = LIST(LTR_TEST_RESULT(.titles = LIST("t")));
+    g_autoptr(GPtrArray) no_errors = g_ptr_array_new();
     LtrResults *results =
-        LTR_RESULTS(.files = LIST(LTR_FILE_RESULT(.path = "a.js", .status = LTR_FILE_STATUS_PASSED,
-                                                  .fresh = true, .batch = batch, .tests = tests,
-                                                  .snapshots = LTR_SNAPSHOTS())));
+        LTR_RESULTS(.files =
+                        LIST(LTR_FILE_RESULT(.path = "a.js", .status = LTR_FILE_STATUS_PASSED,
+                                             .fresh = true, .batch = batch, .tests = tests,
+                                             .errors = no_errors, .snapshots = LTR_SNAPSHOTS())));
     g_autoptr(GHashTable) first = run_of(plain[0]);
     LtrSides sides = {results, "now", first};
     g_autoptr(LtrVerification) verification = compare_new(&sides);
