@@ -6,7 +6,7 @@
 #include "common/paths.h"
 
 static const char *const OTHER_MANIFESTS[] = {
-    "deno.json", "deno.jsonc", "bunfig.toml", "pyproject.toml", "pytest.toml",      "pytest.ini",
+    "deno.json", "deno.jsonc", "bunfig.toml", "pyproject.toml", "pytest.toml",     "pytest.ini",
     "tox.ini",   "setup.cfg",  "setup.py",    "Pipfile",        "requirements.txt"};
 
 static bool holds(const char *folder, const char *name)
@@ -66,7 +66,8 @@ char *config_find_root(const char *start, GError **error)
             if (holds(folder, OTHER_MANIFESTS[i]))
                 return g_strdup(folder);
     error_set(error, LTR_ERROR_USAGE,
-              "there is no package.json in %s or above it, nor a Python or Deno project; go to your project, or pass --root",
+              "there is no package.json in %s or above it, nor a Python or Deno project; go to "
+              "your project, or pass --root",
               absolute);
     return NULL;
 }

@@ -33,7 +33,8 @@ bool plan_leaves_out(const LtrConfig *config, const LtrRun *request, LtrSelected
     bool asked = request != NULL &&
                  (request->all || request->scope->failed || selected == LTR_SELECTED_NAMED);
     if (file->on_request)
-        asked = request != NULL && (asked || g_strcmp0(request->scope->project, file->project) == 0);
+        asked =
+            request != NULL && (asked || g_strcmp0(request->scope->project, file->project) == 0);
     return !asked && (file->on_request || config_is_manual(config, file->path));
 }
 

@@ -42,7 +42,8 @@ char *reason_for_fact(const LtrFact *fact)
         [LTR_INPUT_KIND_NAMES] = {"files came or went that match ", ""},
         [LTR_INPUT_KIND_CONTENTS] = {"it is opaque, and something changed in ", ""},
     };
-    return g_strdelimit(g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL), "\n", ' ');
+    return g_strdelimit(g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL),
+                        "\n", ' ');
 }
 
 static char *reason_for_answer(const LtrVerdict *verdict)

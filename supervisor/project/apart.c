@@ -48,7 +48,8 @@ static bool configures(const LtrSearch *search, const LtrRunner *runner, const c
     g_autofree char *text = looked_text(search->inputs, absolute);
     g_autofree char *section = g_strdup_printf("^\\s*\\[(tool[.:])?%s[].]", runner->name);
     return strstr(path_name(path), runner->name) != NULL ||
-           (text != NULL && g_regex_match_simple(section, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0));
+           (text != NULL &&
+            g_regex_match_simple(section, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0));
 }
 
 static char *nearest_home(GHashTable *homes, const char *path)

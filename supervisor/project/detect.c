@@ -41,7 +41,8 @@ static bool has_own_runner(const LtrSearch *search, const LtrCandidate *candidat
             return looked_exists(search->inputs, candidate->package->folder, "node_modules");
         g_autofree char *module = g_strconcat("node_modules/", launch->runner->package, NULL);
         for (const LtrCandidate *at = candidate; at != NULL; at = at->parent) {
-            if (at != candidate && (candidate_uses(at, launch->runner) || at->package->members != NULL))
+            if (at != candidate &&
+                (candidate_uses(at, launch->runner) || at->package->members != NULL))
                 break;
             if (looked_exists(search->inputs, at->package->folder, module))
                 return true;

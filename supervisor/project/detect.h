@@ -16,11 +16,11 @@ typedef struct {
     char *starter;           /* A module that starts the runner, such as react-scripts'; or NULL. */
     GPtrArray *args;         /* The runner's, as the shell would pass them. */
     LtrRunnerSettings *settings; /* What else its adapter is told. */
-    GPtrArray *test_globs;   /* From the workspace's root: what its adapter may take for tests. */
-    bool is_configured;      /* By an entry of `runners`. */
-    GPtrArray *env;          /* LtrEnvChange: what npm, the script and the config set. */
-    GPtrArray *notes;        /* To say once: the script's other steps, which are not run. */
-    GPtrArray *inputs;       /* LtrInput, paths absolute: all that this launch was derived from. */
+    GPtrArray *test_globs; /* From the workspace's root: what its adapter may take for tests. */
+    bool is_configured;    /* By an entry of `runners`. */
+    GPtrArray *env;        /* LtrEnvChange: what npm, the script and the config set. */
+    GPtrArray *notes;      /* To say once: the script's other steps, which are not run. */
+    GPtrArray *inputs;     /* LtrInput, paths absolute: all that this launch was derived from. */
     char *prepare_command;
     LtrGlobs *prepare_inputs; /* NULL for all files. */
     char *error;              /* Why it cannot run, and the remedy. */

@@ -31,7 +31,8 @@ static char *describe_unknown(const LtrRunnerConfig *entry)
 /* The command with its `args`, or NULL for the package's own. */
 static char *script_of(const LtrRunnerConfig *entry, const LtrRunner *runner)
 {
-    const char *command = entry->command != NULL || runner == NULL ? entry->command : runner->script;
+    const char *command =
+        entry->command != NULL || runner == NULL ? entry->command : runner->script;
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     g_ptr_array_extend(args, entry->args, NULL, NULL);
     g_ptr_array_add(args, NULL);
@@ -46,8 +47,8 @@ static void add_command(LtrCandidate *candidate, const LtrRunnerConfig *entry,
     if (entry->command != NULL)
         g_ptr_array_add(launch->settings->command, g_strdup(entry->command));
     else
-        launch->error = g_strdup_printf(LTR_CONFIG_NAME ": \"runners.%s\" needs a \"command\"",
-                                        entry->name);
+        launch->error =
+            g_strdup_printf(LTR_CONFIG_NAME ": \"runners.%s\" needs a \"command\"", entry->name);
     copy_strings(launch->args, entry->args);
 }
 
