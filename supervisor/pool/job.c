@@ -33,14 +33,6 @@ static void extend_deadline(LtrWork *job)
         timer_start(job->deadline, (double)job_hang_limit_ms(job));
 }
 
-void job_add_use(LtrWork *job, LtrUse use)
-{
-    /* Asked again, it may have had another answer. Then both are kept, and one is stale. */
-    LtrDigest key = digest_chain(digest_chain(use.question, use.data), use.module);
-    if (g_hash_table_add(job->used, g_memdup2(&key, sizeof key)))
-        g_array_append_val(job->uses, use);
-}
-
 /* False if the host has to be asked first. */
 static bool reply(LtrWork *job)
 {
@@ -212,47 +204,6 @@ static void on_message(void *data, void *message)
     }
 }
 
-static void add_change(GPtrArray *changes, const char *name, const char *value)
-{
-    g_ptr_array_add(changes,
-                    wire_copy(LTR_ENV_CHANGE(.name = name, .value = value, .inherited = true)));
-}
-
-static bool sets_variable(const GPtrArray *changes, const char *name)
-{
-    EACH (const LtrEnvChange, change, changes)
-        if (g_str_equal(change->name, name))
-            return true;
-    return false;
-}
-
-/* The worker may stem from another caller's environment. What its zygote has read of that is the
- * same in this one, or it would have been restarted. The rest is set now. */
-static GPtrArray *env_changes(const LtrWork *job)
-{
-    const LtrCrew *crew = job->crew;
-    GPtrArray *changes = wire_list_new();
-    if (!g_strv_equal((const char *const *)job->env,
-                      (const char *const *)job->worker->caller_env)) {
-        g_auto(GStrv) had =
-            launch_environ(crew->launch, crew->context->root, job->worker->caller_env);
-        g_auto(GStrv) wants = launch_environ(crew->launch, crew->context->root, job->env);
-        char **both[] = {had, wants};
-        for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
-            for (char **entry = both[i]; *entry != NULL; entry++) {
-                g_autofree char *name = g_strndup(*entry, strcspn(*entry, "="));
-                const char *value = g_environ_getenv(wants, name);
-                if (g_strcmp0(value, g_environ_getenv(had, name)) != 0 &&
-                    !sets_variable(crew->host->loaded->env, name))
-                    add_change(changes, name, value);
-            }
-        }
-    }
-    EACH (const LtrEnvChange, change, crew->host->begun->env)
-        g_ptr_array_add(changes, wire_ref(change));
-    return changes;
-}
-
 static void join_batch(LtrWork *job, LtrJobOptions options)
 {
     job->options = options;
@@ -298,7 +249,7 @@ LtrWork *job_start(LtrCrew *crew, LtrTestFile *file, LtrWorker *worker, LtrJobOp
     worker->child->data = job;
 
     g_autofree char *path = path_absolute(context->root, file->path);
-    g_autoptr(GPtrArray) env = env_changes(job);
+    g_autoptr(GPtrArray) env = job_env_changes(job);
     g_autoptr(GPtrArray) followers = g_ptr_array_new_with_free_func(g_free);
     EACH (const LtrTestFile, later, options.joint && !options.follows ? options.followers : NULL)
         g_ptr_array_add(followers, path_absolute(context->root, later->path));
@@ -399,66 +350,6 @@ bool job_is_provisional(const LtrWork *job, bool failed)
     return job->options.only != NULL || (failed && job->aged);
 }
 
-static bool is_own_module(const LtrWork *job, LtrQuery *query)
-{
-    const char *path = query->history->path;
-    if (path != NULL)
-        return writes_own(job->writes, path);
-    return fresh_answer(job->crew->context->ledger, query) == NULL && query->stale != NULL &&
-           writes_own(job->writes, query->stale->key);
-}
-
-GBytes *job_pack_uses(const LtrWork *job, GHashTable *probes)
-{
-    GByteArray *packed = g_byte_array_new();
-    for (guint i = 0; i < job->uses->len; i++) {
-        LtrUse use = g_array_index(job->uses, LtrUse, i);
-        if (writes_any(job->writes) &&
-            is_own_module(job, ledger_find_query(job->crew->context->ledger, use.question)))
-            continue;
-        if (probes != NULL) {
-            const GByteArray *set = g_hash_table_lookup(probes, &use.module);
-            use.probes = set != NULL && set->len > 0 ? set->data : (const uint8_t *)"";
-            use.probes_size = set != NULL ? set->len : 0;
-        }
-        uses_append(packed, &use);
-    }
-    return g_byte_array_free_to_bytes(packed);
-}
-
-/* A joint run names a file's inputs only once it has loaded all files, which may be never. */
-static bool is_saved_over_while_loading(const LtrWork *job)
-{
-    if (job->opaque != NULL || job->result->tests->len > 0 || job->options.follows ||
-        !host_runs_jointly(job->crew->host, job->file->group))
-        return false;
-    EACH_CHANGE (change, job->crew->context->journal, job->checked_tick)
-        if (change->matters && !change->by_tests && !change->unwatched &&
-            path_is_within(job->crew->launch->root, change->path))
-            return true;
-    return false;
-}
-
-static bool is_outdated(LtrWork *job)
-{
-    const LtrContext *context = job->crew->context;
-    int64_t tick = journal_tick(context->journal);
-    if (job->checked_tick == tick || watcher_in_save(context->watcher))
-        return false;
-    if (!job->file->listed || !fresh_trace_holds(context->ledger, job->stands_on[0]) ||
-        witness_void_changed(job->witness, writes_own, job->writes) ||
-        (job->shared != NULL && witness_void_changed(job->shared, writes_own, job->writes)) ||
-        is_saved_over_while_loading(job))
-        return true;
-    g_autoptr(GBytes) uses = job_pack_uses(job, NULL);
-    LtrVerdict verdict = fresh_uses(context->ledger, uses, NULL);
-    if (verdict.freshness == LTR_IN_DOUBT)
-        crew_ask(job->crew, verdict.query, tick);
-    else
-        job->checked_tick = tick;
-    return verdict.freshness == LTR_STALE;
-}
-
 bool job_advance(LtrWork *job)
 {
     if (job->end == LTR_JOB_RUNNING && job->worker->child->gone)
@@ -468,7 +359,7 @@ bool job_advance(LtrWork *job)
         watcher_scan(job->crew->context->watcher);
     writes_claim(job->writes);
     if (job->end == LTR_JOB_RUNNING && !job->cancelled && job->options.barrier == NULL &&
-        is_outdated(job))
+        job_is_outdated(job))
         job_cancel(job);
     if (job->end == LTR_JOB_RUNNING && job->asked != NULL && job->holding == LTR_HOLDING_NOT &&
         reply(job)) {

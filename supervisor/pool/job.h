@@ -112,6 +112,8 @@ GBytes *job_pack_uses(const LtrWork *job, GHashTable *probes);
 
 /* For the other files of this folder. job_report.c handles the messages that report on tests. */
 void job_add_use(LtrWork *job, LtrUse use);
+bool job_is_outdated(LtrWork *job);
+GPtrArray *job_env_changes(const LtrWork *job);
 void job_take_report(LtrWork *job, void *message);
 void job_select_tests(LtrWork *job);
 void job_hold(LtrWork *job);

@@ -1,7 +1,7 @@
 #include "supervisor/watch/watcher.h"
 
 #include "common/paths.h"
-#include "supervisor/watch/checkout.h"
+#include "supervisor/watch/burst.h"
 #include "supervisor/watch/journal.h"
 #include "supervisor/watch/scanner.h"
 
@@ -13,94 +13,13 @@
     (IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_ONLYDIR |       \
      IN_EXCL_UNLINK | IN_MASK_ADD)
 
-/* Files that come or go tend to come in numbers, and each batch would list the tests anew. */
-enum { NAMES_IDLE_MS = 25 };
-
-/* A checkout is one burst, unless it pauses for so long that its lock may be a leftover. */
-enum { CHECKOUT_POLL_MS = 3, CHECKOUT_PAUSE_MS = 1000, CHECKOUT_LIMIT_MS = 10000 };
-
-/* Quiet changes may go on for as long as a build does, so they are told of only this often. */
-enum { QUIET_NEWS_MS = 1000 };
-
 /* Scans take a twentieth of the time at most. */
 enum { LEAST_SCAN_PAUSE_MS = 250, SCAN_PAUSE_FACTOR = 20 };
-
-struct LtrWatcher {
-    LtrContext *context;
-    int fd;
-    struct event *readable;
-    struct event *quiet;
-    struct event *news_due;
-    GHashTable *folders;    /* Watch descriptor -> path. Those outside the tree have none. */
-    GHashTable *open_files; /* Written to and not yet closed, of those that matter. */
-    bool due[LTR_REACH_COUNT];
-    LtrScanner *scanner; /* Once events cannot be relied on. */
-    struct event *scan_due;
-    char *scan_cause;
-    const char *scan_remedy;
-    bool in_burst;
-    bool matters;
-    bool has_news;
-    bool holds_back;
-    double burst_start_ms;
-    double renewed_ms; /* When a file of this burst was last made or deleted, as git writes them. */
-    LtrDigest names;   /* The tree's, before the burst. */
-};
-
-static bool names_changed(const LtrWatcher *watcher)
-{
-    return !digest_equal(watcher->names, tree_digest(watcher->context->tree, "."));
-}
-
-static bool end_burst(LtrWatcher *watcher)
-{
-    bool changed = false;
-    for (int reach = 0; reach < LTR_REACH_COUNT; reach++) {
-        if (watcher->due[reach] || reach == LTR_REACH_LOOSE)
-            changed |= journal_verify_reach(watcher->context->journal, (LtrReach)reach);
-        watcher->due[reach] = false;
-    }
-    evtimer_del(watcher->quiet);
-    g_hash_table_remove_all(watcher->open_files);
-    watcher->in_burst = false;
-    watcher->renewed_ms = 0;
-    watcher->matters = false;
-    watcher->names = tree_digest(watcher->context->tree, ".");
-    context_wake(watcher->context);
-    return changed;
-}
-
-static void on_quiet(evutil_socket_t fd, short what, void *data)
-{
-    LtrWatcher *watcher = data;
-    double now = clock_ms();
-    if (watcher->renewed_ms > 0 && now - watcher->renewed_ms < CHECKOUT_PAUSE_MS &&
-        now - watcher->burst_start_ms < CHECKOUT_LIMIT_MS &&
-        checkout_may_be_running(watcher->context->root))
-        timer_start(watcher->quiet, CHECKOUT_POLL_MS);
-    else
-        end_burst(watcher);
-}
-
-static void extend_burst(LtrWatcher *watcher)
-{
-    const LtrConfig *config = watcher->context->config;
-    double now = clock_ms();
-    if (!watcher->in_burst)
-        watcher->burst_start_ms = now;
-    watcher->in_burst = true;
-    double idle_ms = (double)MAX(config->idle_ms, names_changed(watcher) ? NAMES_IDLE_MS : 0);
-    double left_ms = watcher->burst_start_ms + (double)config->max_window_ms - now;
-    timer_start(watcher->quiet,
-                g_hash_table_size(watcher->open_files) > 0 ? left_ms : MIN(idle_ms, left_ms));
-}
-
-static void note(LtrWatcher *watcher, LtrChange change);
 
 static void on_written(void *data, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    note(data, (LtrChange){.path = path_is_in_package(path) ? folder : path});
+    burst_note(data, (LtrChange){.path = path_is_in_package(path) ? folder : path});
 }
 
 /* Takes over the cause. */
@@ -172,57 +91,14 @@ static void on_loose(void *data, const LtrFact *fact)
     add_watch(watcher, folder, NULL);
 }
 
-static void on_news_due(evutil_socket_t fd, short what, void *data)
-{
-    LtrWatcher *watcher = data;
-    watcher->has_news = true;
-    context_wake(watcher->context);
-}
-
-/* It starts no burst, which would hold up the saves that do count. */
-static void note_quietly(LtrWatcher *watcher, bool matters)
-{
-    if (!watcher->in_burst)
-        watcher->names = tree_digest(watcher->context->tree, ".");
-    watcher->holds_back |= matters;
-    if (matters && !evtimer_pending(watcher->news_due, NULL)) {
-        on_news_due(-1, 0, watcher);
-        timer_start(watcher->news_due, QUIET_NEWS_MS);
-    }
-}
-
-static void note(LtrWatcher *watcher, LtrChange change)
-{
-    bool of_packages =
-        path_is_lockfile(change.path) || g_str_equal(path_name(change.path), "node_modules");
-    if (watcher->scanner != NULL)
-        scanner_take(watcher->scanner, change.path);
-    change.quiet = !change.anything && !config_watches(watcher->context->config, change.path);
-    bool matters = journal_add(watcher->context->journal, change);
-    if (change.quiet)
-        note_quietly(watcher, matters);
-    if (change.quiet && !of_packages && !watcher->due[LTR_REACH_WATCHED])
-        return;
-    watcher->matters |= matters;
-    if (!change.quiet && (change.appeared || change.vanished))
-        watcher->renewed_ms = clock_ms();
-    if (!change.unfinished)
-        g_hash_table_remove(watcher->open_files, change.path);
-    else if (matters)
-        g_hash_table_add(watcher->open_files, g_strdup(change.path));
-    watcher->due[LTR_REACH_PACKAGE] |= of_packages;
-    if (matters || !change.unfinished)
-        extend_burst(watcher);
-}
-
 static void on_difference(void *data, const char *path, LtrEntryKind was, LtrEntryKind is)
 {
     LtrWatcher *watcher = data;
     /* Paths that were absent may now lead through the link. */
     watcher->due[LTR_REACH_WATCHED] |= is == LTR_ENTRY_LINK;
-    note(watcher, (LtrChange){.path = path,
-                              .appeared = is != LTR_ENTRY_ABSENT,
-                              .vanished = is == LTR_ENTRY_ABSENT});
+    burst_note(watcher, (LtrChange){.path = path,
+                                    .appeared = is != LTR_ENTRY_ABSENT,
+                                    .vanished = is == LTR_ENTRY_ABSENT});
 }
 
 static void on_first_sight(void *data, const char *path, LtrEntryKind was, LtrEntryKind is)
@@ -253,7 +129,7 @@ static void on_scan_due(evutil_socket_t fd, short what, void *data)
     double began_ms = clock_ms();
     watcher_scan(watcher);
     if (journal_verify_reach(watcher->context->journal, LTR_REACH_LOOSE))
-        extend_burst(watcher);
+        burst_extend(watcher);
     context_wake(watcher->context); /* No event may tell of the root or the socket either. */
     timer_start(watcher->scan_due,
                 MAX((clock_ms() - began_ms) * SCAN_PAUSE_FACTOR, LEAST_SCAN_PAUSE_MS));
@@ -285,7 +161,7 @@ static void take_overflow(LtrWatcher *watcher)
     journal_verify_reach(watcher->context->journal, LTR_REACH_WATCHED);
     journal_verify_reach(watcher->context->journal, LTR_REACH_LOOSE);
     journal_verify_reach(watcher->context->journal, LTR_REACH_PACKAGE);
-    note(watcher, (LtrChange){.path = ".", .anything = true});
+    burst_note(watcher, (LtrChange){.path = ".", .anything = true});
 }
 
 static void take_excluded(LtrWatcher *watcher, const char *path, uint32_t mask)
@@ -301,7 +177,7 @@ static void take_excluded(LtrWatcher *watcher, const char *path, uint32_t mask)
     bool listed = listing != NULL && (mask & (IN_CREATE | IN_DELETE | IN_MOVE)) != 0 &&
                   journal_verify(context->journal, listing);
     if (listed || watcher->due[LTR_REACH_PACKAGE])
-        extend_burst(watcher);
+        burst_extend(watcher);
 }
 
 static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
@@ -316,11 +192,11 @@ static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
         /* Replaced in one step, or come and gone before we looked. What is below it is new. */
         watcher->due[LTR_REACH_WATCHED] |= after == LTR_ENTRY_FOLDER || after == LTR_ENTRY_LINK;
         bool comes = (mask & (IN_CREATE | IN_MOVED_TO)) != 0;
-        note(watcher, (LtrChange){.path = path,
-                                  .appeared = comes && after == LTR_ENTRY_ABSENT,
-                                  .vanished = !comes && after != LTR_ENTRY_ABSENT});
+        burst_note(watcher, (LtrChange){.path = path,
+                                        .appeared = comes && after == LTR_ENTRY_ABSENT,
+                                        .vanished = !comes && after != LTR_ENTRY_ABSENT});
     } else if (before != LTR_ENTRY_FOLDER) {
-        note(watcher, (LtrChange){.path = path, .unfinished = (mask & IN_MODIFY) != 0});
+        burst_note(watcher, (LtrChange){.path = path, .unfinished = (mask & IN_MODIFY) != 0});
     }
 }
 
@@ -337,10 +213,10 @@ static void take_event(LtrWatcher *watcher, const struct inotify_event *event)
     } else if (folder != NULL && path_is_in_package(folder)) {
         if ((event->mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0 &&
             scanner_ends_install(event->name))
-            note(watcher, (LtrChange){.path = folder});
+            burst_note(watcher, (LtrChange){.path = folder});
     } else if (folder == NULL || tree_kind(tree, folder) != LTR_ENTRY_FOLDER) {
         if ((event->mask & IN_MODIFY) == 0)
-            extend_burst(watcher); /* Its end looks at all loose inputs. */
+            burst_extend(watcher); /* Its end looks at all loose inputs. */
     } else if (event->len > 0) {
         g_autofree char *path = path_join(folder, event->name);
         (tree_excludes(path) ? take_excluded : take_path)(watcher, path, event->mask);
@@ -370,51 +246,13 @@ bool watcher_sync(LtrWatcher *watcher)
     if (!watcher->in_burst)
         watcher->burst_start_ms = clock_ms();
     watcher->due[LTR_REACH_PACKAGE] = true;
-    return end_burst(watcher);
-}
-
-bool watcher_take_quiet_news(LtrWatcher *watcher)
-{
-    bool had = watcher->has_news;
-    watcher->has_news = false;
-    return had;
-}
-
-bool watcher_holds_back(const LtrWatcher *watcher)
-{
-    return watcher->holds_back;
-}
-
-void watcher_release(LtrWatcher *watcher)
-{
-    watcher->holds_back = false;
-    evtimer_del(watcher->news_due);
-}
-
-bool watcher_in_quiet_burst(const LtrWatcher *watcher)
-{
-    return evtimer_pending(watcher->news_due, NULL);
+    return burst_end(watcher);
 }
 
 const char *watcher_why_scanning(const LtrWatcher *watcher, const char **remedy)
 {
     *remedy = watcher->scan_remedy;
     return watcher->scan_cause;
-}
-
-bool watcher_in_burst(const LtrWatcher *watcher)
-{
-    return watcher->in_burst;
-}
-
-bool watcher_in_save(const LtrWatcher *watcher)
-{
-    return watcher->in_burst && watcher->matters && !names_changed(watcher);
-}
-
-double watcher_burst_start_ms(const LtrWatcher *watcher)
-{
-    return watcher->burst_start_ms;
 }
 
 void watcher_wake_on_removal(const LtrWatcher *watcher, const char *file)
@@ -442,8 +280,8 @@ LtrWatcher *watcher_new(LtrContext *context)
         .context = context,
         .fd = fd,
         .readable = event_new(context->base, fd, EV_READ | EV_PERSIST, on_readable, watcher),
-        .quiet = evtimer_new(context->base, on_quiet, watcher),
-        .news_due = evtimer_new(context->base, on_news_due, watcher),
+        .quiet = evtimer_new(context->base, burst_on_quiet, watcher),
+        .news_due = evtimer_new(context->base, burst_on_news_due, watcher),
         .scan_due = evtimer_new(context->base, on_scan_due, watcher),
         .folders = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .open_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
