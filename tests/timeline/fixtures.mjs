@@ -88,8 +88,8 @@ test('waits', async () => {
 `,
   'src/view.test.jsx': `/** @jest-environment jsdom */
 // @vitest-environment jsdom
-/** @jsx h */
-const h = (type, props, ...children) => ({ $$typeof: Symbol.for('element'), type, props: { ...props, children } });
+/** @jsxRuntime classic */ /** @jsx h */
+const h = (type, { __self, __source, ...props }, ...children) => ({ $$typeof: Symbol.for('element'), type, props: { ...props, children } });
 function Badge({ count }) {
   const label = count > 9 ? 'many' : count;
   return <b title="count">{label}</b>;
