@@ -11,6 +11,7 @@ import { peek } from '../runtime/trace/peek';
 import { internal } from './internals';
 import { NODE_MAJOR, type Script } from './script';
 
+const LISTING_TRIES = 5;
 const NEWEST_KNOWN_MAJOR = 26;
 /** These load code or limit the process before ours could start. */
 const UNFOLLOWED = /^--(.*config-file|.*permission|experimental-policy|frozen-intrinsics)(=|$)/;
@@ -58,7 +59,10 @@ function programAt(path: string): string | undefined {
 }
 
 /** The rules differ in each version, so Node itself lists them, with a reporter that starts none. */
-export function listFiles(script: Script) {
+export function listFiles(
+  script: Script,
+  tries = LISTING_TRIES,
+): Pick<wire.Listed, 'inputs' | 'failure'> & { files: string[] } {
   const flags = script.flags.filter((flag) => /-types$/.test(flag));
   const { stdout, stderr, error } = spawnSync(
     process.execPath,
@@ -72,6 +76,11 @@ export function listFiles(script: Script) {
   if (error) throw error;
   const inputs = treesOutside(script.patterns);
   const missing = /^Could not find .*/m.exec(stderr)?.[0];
+  // Node 20 walks our own folder too, and gives up on a file that goes meanwhile.
+  if (missing?.includes('/.livetest/')) {
+    if (tries === 1) throw new Error(`node --test: ${missing}`);
+    return listFiles(script, tries - 1);
+  }
   if (missing) return { files: [], inputs, failure: toFailure(`node --test: ${missing}`) };
   if (!stdout.endsWith(']')) throw new Error(`\`node --test\` lists no files:\n${stderr}`);
   const found = JSON.parse(stdout.slice(stdout.lastIndexOf('\n') + 1)) as string[];

@@ -1,5 +1,6 @@
 // One service for Jest, Vitest, node:test and pytest.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
 import { ranAfter, settleAs } from '../../e2e/common.mjs';
 import { makeEnvironment, pytest } from '../../support/other-runners.mjs';
@@ -50,4 +51,15 @@ test('one status covers four runners, and an edit reruns only its own tests', as
       tests,
     ]);
   assert.equal((await project.status()).totals.failed, 4);
+});
+
+test("pytest's cache is no obstacle to node:test in the same folder", async (t) => {
+  const files = { ...forNode, ...forPython };
+  const project = await createProject(t, { runner: nodeTest, manifest: { type: 'module' }, files });
+  makeEnvironment(project, '.venv');
+  assert.equal((await project.ltrctl('run')).code, 0);
+  const links = execFileSync('find', [project.path('.livetest'), '-type', 'l']);
+  assert.equal(String(links), '');
+  project.write('two.test.js', forNode['one.test.js']);
+  assert.equal((await project.ltrctl('run', '--json')).json.totals.passed, 3);
 });

@@ -1,12 +1,14 @@
 """Keeps Python's bytecode out of the user's tree, and never lets it hide an edit.
 
 Python takes a cached module if its source has the same size and the same time in whole seconds.
+The cache holds no symbolic link, since one that dangles fails `node --test` in the same workspace.
 """
 
 import os
 import sys
 from contextlib import suppress
-from os import makedirs, readlink, stat, symlink, unlink
+from io import FileIO
+from os import link, makedirs, stat, unlink
 from os.path import dirname, join, lexists, split
 from time import time_ns
 
@@ -33,27 +35,29 @@ class Bytecode:
             if origin_of(source) is USER:
                 self._drop_if_outdated(path, source)
             elif not lexists(path):
-                # What came with an install serves. Python replaces a link that it finds of no use.
+                # What came with an install serves. Python replaces one that it finds of no use.
                 makedirs(dirname(path), exist_ok=True)
-                symlink(join(folder, "__pycache__", name), path)
+                link(join(folder, "__pycache__", name), path)
         return source
 
     @staticmethod
     def _drop_if_outdated(path, source):
-        link = path + ".stamp"
+        stamp_path = path + ".stamp"
         stamp = None
         with suppress(OSError):
             status = stat(source)
             if time_ns() - status.st_ctime_ns > TICK_NS:
-                stamp = f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}"
-            if readlink(link) == stamp:
-                return
-        for outdated in (link, path):
+                stamp = f"{status.st_ino}-{status.st_size}-{status.st_ctime_ns}".encode()
+            with FileIO(stamp_path) as kept:
+                if kept.read() == stamp:
+                    return
+        for outdated in (stamp_path, path):
             with suppress(FileNotFoundError):
                 unlink(outdated)
         if stamp is not None:
             makedirs(dirname(path), exist_ok=True)
-            symlink(stamp, link)
+            with FileIO(stamp_path, "w") as kept:
+                kept.write(stamp)
 
     def about_to_spawn(self):
         """A child cannot check as we do, so it starts with none of the user's modules cached."""
