@@ -1,6 +1,6 @@
 // Faults of the disk: under .livetest/, the socket and the workspace itself.
 import assert from 'node:assert/strict';
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -30,7 +30,11 @@ export const makeStateReadOnly = (scene) => refuseWrites(scene, 'read-only');
 export async function deleteState(scene) {
   await scene.saveAndLinger();
   const part = scene.dice.pick(['.livetest', '.livetest/store', '.livetest/cache', DATA]);
-  scene.project.remove(part, { force: true, maxRetries: 5 });
+  // A running worker may add a file meanwhile, and then a user would try again.
+  await until(
+    () => spawnSync('rm', ['-rf', scene.project.path(part)]).status === 0,
+    () => `${part} cannot be removed`,
+  );
   scene.save();
   await scene.checkVerdicts();
   assert.ok(scene.project.exists('.livetest/daemon.json'));
