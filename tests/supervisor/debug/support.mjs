@@ -87,7 +87,13 @@ export function launch(project, configuration) {
   return start(project, runtimeExecutable, words, configuration);
 }
 
-export const startDebug = (project, ...args) => start(project, ltrctlPath, ['debug', ...args], {});
+let sessions = 0;
+
+/** Test files run side by side, and two of them could both find the usual port free. */
+export function startDebug(project, ...args) {
+  const port = 10_000 + (process.pid % 2000) * 10 + (sessions++ % 10);
+  return start(project, ltrctlPath, ['debug', '--port', String(port), ...args], {});
+}
 
 export async function addressOf(session) {
   return (await session.seen(/ws:\/\/127\.0\.0\.1:\d+\/\S*\s/)).trim();
