@@ -22,14 +22,16 @@ test('three clients get the same events, in order', async (t) => {
     first.map((event) => event.seq - first[0].seq),
     first.map((_, index) => index),
   );
+  // A file may or may not be parked before the stop, and the log leaves that out.
+  const certain = first.filter((event) => event.type !== 'run.parked');
   assert.deepEqual(
-    first.filter((event) => !event.provisional).map((event) => event.type),
+    certain.filter((event) => !event.provisional).map((event) => event.type),
     // prettier-ignore
     ['watch.change', 'batch.started', 'run.started', 'test.finished', 'run.finished',
       'batch.finished', 'daemon.stopped'],
   );
   const logged = project.read('.livetest/run.log').trim().split('\n').map(JSON.parse);
-  assert.deepEqual(logged.slice(-first.length), first);
+  assert.deepEqual(logged.slice(-certain.length), certain);
 });
 
 test('starting twice at once leaves one service', async (t) => {
