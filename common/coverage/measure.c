@@ -66,12 +66,12 @@ static LtrMeasure *measure_new(LtrLedger *ledger, const char *root, LtrParses *p
     LtrStore *store = ledger->store;
     if (loads == NULL || loads->versions->len == 0) {
         LtrDigest module = unloaded_module(ledger, rules, path);
-        add_binding(measure, NULL, module, parses_items(parses, store, path, text, module));
+        add_binding(measure, NULL, module, parses_items(parses, ledger, path, text, module));
     }
     EACH (const LtrVersion, version, loads != NULL ? loads->versions : NULL)
         if (version->shape->probe_count > 0 && store_has(store, LTR_TABLE_SOURCES, version->module))
             add_binding(measure, version, version->module,
-                        parses_items(parses, store, path, text, version->module));
+                        parses_items(parses, ledger, path, text, version->module));
     prefer_output(measure, parses);
     return measure;
 }

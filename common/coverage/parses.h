@@ -1,8 +1,8 @@
-/* The items of source files, which take most of the time that coverage does. They are kept from one
- * question to the next, and those that are missing can be made on other threads. */
+/* The items of source files, which take most of the time that coverage does. They are kept in
+ * memory and in the store, and those that are missing can be made on other threads. */
 #pragma once
 
-#include "common/store/store.h"
+#include "common/store/ledger.h"
 
 typedef struct LtrParses LtrParses;
 
@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrParses, parses_free)
 
 /* The borrowed LtrItem array of this text, with the probes of `module`, which may be none. NULL if
  * it cannot be parsed, or has not been yet: then it is missing. */
-GArray *parses_items(LtrParses *parses, LtrStore *store, const char *path, GBytes *text,
+GArray *parses_items(LtrParses *parses, LtrLedger *ledger, const char *path, GBytes *text,
                      LtrDigest module);
 
 /* After parses_items: those of the module's transformed code, if the runner counts that. */

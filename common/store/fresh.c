@@ -2,7 +2,7 @@
 
 #include "common/syntax/shape.h"
 
-static void rest_on(const LtrLedger *ledger, LtrNode *used, LtrNode *user)
+static void rest_on(const LtrLedger *ledger, LtrGraphNode *used, LtrGraphNode *user)
 {
     if (user != NULL && !ledger->judges_once)
         node_use(used, user);
@@ -42,7 +42,7 @@ bool fresh_trace_holds(LtrLedger *ledger, LtrDigest trace)
     return !digest_is_none(trace) && fresh_evidence(ledger, ledger_evidence(ledger, trace)) == NULL;
 }
 
-static const LtrFact *judge_trace(LtrLedger *ledger, LtrDigest trace, LtrNode *user)
+static const LtrFact *judge_trace(LtrLedger *ledger, LtrDigest trace, LtrGraphNode *user)
 {
     LtrEvidence *evidence = ledger_evidence(ledger, trace);
     const LtrFact *stale = fresh_evidence(ledger, evidence);
@@ -97,7 +97,7 @@ static bool was_edited(const LtrQuery *query)
     return query->stale != NULL && g_strcmp0(query->stale->key, query->history->path) == 0;
 }
 
-LtrVerdict fresh_uses(LtrLedger *ledger, GBytes *uses, LtrNode *user)
+LtrVerdict fresh_uses(LtrLedger *ledger, GBytes *uses, LtrGraphNode *user)
 {
     LtrQuery *doubt = NULL;
     LtrUse use;

@@ -16,7 +16,7 @@ bool fresh_trace_holds(LtrLedger *ledger, LtrDigest trace);
 const LtrAnswer *fresh_answer(LtrLedger *ledger, LtrQuery *query);
 
 /* Of some packed uses alone. Uses with unknown probes need all of their module. */
-LtrVerdict fresh_uses(LtrLedger *ledger, GBytes *uses, LtrNode *user);
+LtrVerdict fresh_uses(LtrLedger *ledger, GBytes *uses, LtrGraphNode *user);
 
 /* The newest fresh result wins. Valid until the ledger changes. */
 const LtrVerdict *fresh_verdict(LtrLedger *ledger, LtrTestFile *file);

@@ -8,7 +8,7 @@ typedef struct {
     LtrShape *shape;
 } KnownShape;
 
-static void node_reset(LtrNode *node)
+static void node_reset(LtrGraphNode *node)
 {
     node->judged = false;
     node_drop_users(node);
@@ -85,7 +85,6 @@ LtrLedger *ledger_new(LtrStore *store, LtrWorld *world)
         .traces = digest_table_new(evidence_free),
         .queries = digest_table_new(query_free),
         .shapes = digest_table_new(known_shape_free),
-        .imports = digest_table_new_full(g_free, (GDestroyNotify)g_ptr_array_unref),
         .all_files = digest_table_new(test_file_free),
         .unsettled = g_hash_table_new(NULL, NULL),
         .failing = g_hash_table_new(NULL, NULL),
@@ -106,7 +105,6 @@ void ledger_free(LtrLedger *ledger)
     g_hash_table_unref(ledger->unsettled);
     g_hash_table_unref(ledger->failing);
     g_hash_table_unref(ledger->shapes);
-    g_hash_table_unref(ledger->imports);
     g_hash_table_unref(ledger->queries);
     g_hash_table_unref(ledger->traces);
     g_ptr_array_unref(ledger->glob_facts);
@@ -414,5 +412,4 @@ void ledger_forget(LtrLedger *ledger)
                                 &(Lookup){ledger->store, LTR_TABLE_ANSWERS});
     g_hash_table_foreach_remove(ledger->all_files, is_unlisted, NULL);
     g_hash_table_remove_all(ledger->shapes);
-    g_hash_table_remove_all(ledger->imports);
 }

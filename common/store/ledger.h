@@ -12,7 +12,7 @@
 
 /* An input, and its digest now. */
 typedef struct {
-    LtrNode node;
+    LtrGraphNode node;
     LtrInputKind kind;
     const char *key;
     LtrGlobs *globs; /* For a key of globs. */
@@ -29,7 +29,7 @@ typedef struct {
 
 /* A trace. */
 typedef struct {
-    LtrNode node;
+    LtrGraphNode node;
     LtrDigest id;
     GArray *seen;     /* LtrSeen */
     GPtrArray *parts; /* LtrEvidence */
@@ -38,7 +38,7 @@ typedef struct {
 
 /* A question, and what hosts have said to it. */
 typedef struct {
-    LtrNode node;
+    LtrGraphNode node;
     LtrDigest id;
     LtrAnswerHistory *history;
     const LtrAnswer *answer; /* The one that holds, or NULL. */
@@ -73,7 +73,7 @@ typedef struct {
 typedef struct LtrLedger LtrLedger;
 
 typedef struct {
-    LtrNode node;
+    LtrGraphNode node;
     LtrLedger *ledger;
     LtrDigest id;
     char *project;
@@ -103,7 +103,6 @@ struct LtrLedger {
     GHashTable *traces;
     GHashTable *queries;
     GHashTable *shapes;
-    GHashTable *imports; /* The digest of a file that was parsed for them -> its specifiers. */
     GHashTable *all_files;
     unsigned assumed_kinds; /* Bit N: inputs of kind N are taken on trust, as for an export. */
     /* Called when a fact turns out to be loose, for the watcher to extend its reach. */

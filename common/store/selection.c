@@ -4,7 +4,7 @@
 #include "common/paths.h"
 #include "common/store/fresh.h"
 #include "common/store/part.h"
-#include "common/store/touched.h"
+#include "common/store/usage.h"
 #include "common/store/view.h"
 #include "common/syntax/outline.h"
 #include "common/test_id.h"
@@ -21,6 +21,7 @@ typedef struct {
 
 struct LtrSelection {
     LtrLedger *ledger;
+    LtrUsage *usage;
     LtrScope *scope;
     GRegex *name;
     GPtrArray *targets;
@@ -38,6 +39,7 @@ static void target_free(void *data)
 
 void selection_free(LtrSelection *selection)
 {
+    usage_free(selection->usage);
     wire_unref(selection->scope);
     g_clear_pointer(&selection->name, g_regex_unref);
     g_ptr_array_unref(selection->targets);
@@ -53,59 +55,9 @@ static bool holds_tests(const LtrLedger *ledger, const char *path)
     return false;
 }
 
-typedef struct {
-    LtrLedger *ledger;
-    const char *path;
-    GHashTable *touched;
-    GHashTable *visited;
-} Search;
-
-static bool is_about_path(const Search *search, const LtrSeen *item)
+bool selection_uses(const LtrSelection *selection, const LtrResult *result, const char *path)
 {
-    LtrFact *fact = item->fact;
-    if (fact->kind == LTR_INPUT_KIND_FILE && path_is_within(search->path, fact->key))
-        return true;
-    /* Many files share a name or a tree, so those count only when they differ. */
-    bool loosely = fact->kind == LTR_INPUT_KIND_NAMESAKE || fact->kind == LTR_INPUT_KIND_TREE ||
-                   fact->kind == LTR_INPUT_KIND_STEM;
-    return g_hash_table_contains(search->touched, fact) &&
-           (!loosely || !digest_equal(item->digest, ledger_digest(search->ledger, fact)));
-}
-
-static bool has_path(const Search *search, const LtrEvidence *evidence)
-{
-    if (!g_hash_table_add(search->visited, (void *)evidence))
-        return false;
-    for (guint i = 0; i < evidence->seen->len; i++)
-        if (is_about_path(search, &g_array_index(evidence->seen, LtrSeen, i)))
-            return true;
-    EACH (const LtrEvidence, part, evidence->parts)
-        if (has_path(search, part))
-            return true;
-    return false;
-}
-
-bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const char *path)
-{
-    /* The ledger knows a fact only once a trace with it is loaded. */
-    g_autoptr(GPtrArray) traces = g_ptr_array_new();
-    g_ptr_array_add(traces, ledger_evidence(ledger, result->trace));
-    LtrUse use;
-    for (size_t offset = 0; uses_next(result->uses, &offset, &use);) {
-        const LtrQuery *query = ledger_find_query(ledger, use.question);
-        if (query != NULL && g_strcmp0(query->history->path, path) == 0)
-            return true;
-        EACH (const LtrAnswer, answer, query != NULL ? query->history->answers : NULL)
-            g_ptr_array_add(traces, ledger_evidence(ledger, answer->trace));
-    }
-    g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) visited = g_hash_table_new(NULL, NULL);
-    touched_by_content(ledger, path, true, touched);
-    touched_by_name(ledger, path, touched);
-    EACH (const LtrEvidence, trace, traces)
-        if (has_path(&(Search){ledger, path, touched, visited}, trace))
-            return true;
-    return false;
+    return usage_has(selection->usage, result, path);
 }
 
 bool selection_reads_anything(const LtrResult *result)
@@ -113,12 +65,13 @@ bool selection_reads_anything(const LtrResult *result)
     return result->opaque != NULL && result->within == NULL;
 }
 
-static bool was_ever_used(LtrLedger *ledger, const char *path)
+static bool was_ever_used(const LtrSelection *selection, const char *path)
 {
+    LtrLedger *ledger = selection->ledger;
     const LtrResult *result = NULL;
     EACH (const LtrTestFile, file, ledger->files)
         for (guint i = 0; (result = ledger_result(ledger, file, i)) != NULL; i++)
-            if (!selection_reads_anything(result) && selection_result_uses(ledger, result, path))
+            if (!selection_reads_anything(result) && selection_uses(selection, result, path))
                 return true;
     return false;
 }
@@ -197,7 +150,7 @@ static bool add_target(LtrSelection *selection, const char *root, const char *ty
             g_ptr_array_remove(selection->targets, target);
     }
     g_autofree char *absolute = path_absolute(root, path);
-    if (!g_file_test(absolute, G_FILE_TEST_EXISTS) && !was_ever_used(ledger, path))
+    if (!g_file_test(absolute, G_FILE_TEST_EXISTS) && !was_ever_used(selection, path))
         return error_set(error, LTR_ERROR_USAGE, "%s is no file, folder or test of this workspace",
                          typed);
     selection->source_line = line;
@@ -211,6 +164,7 @@ LtrSelection *selection_new(LtrLedger *ledger, const char *root, const LtrScope 
     g_autoptr(LtrSelection) selection = g_new(LtrSelection, 1);
     *selection = (LtrSelection){
         .ledger = ledger,
+        .usage = usage_new(ledger),
         .scope = wire_copy(scope),
         .targets = g_ptr_array_new_with_free_func(target_free),
         .sources = g_ptr_array_new_with_free_func(g_free),
@@ -256,8 +210,7 @@ static LtrSelected select_by_path(const LtrSelection *selection, LtrTestFile *fi
             return LTR_SELECTED_NAMED;
     const LtrVerdict *verdict = fresh_verdict(selection->ledger, file);
     EACH (const char, source, selection->sources)
-        if (verdict->result != NULL &&
-            selection_result_uses(selection->ledger, verdict->result, source))
+        if (verdict->result != NULL && selection_uses(selection, verdict->result, source))
             return LTR_SELECTED_DEPENDENT;
     return selection->sources->len > 0 && verdict->freshness != LTR_FRESH ? LTR_SELECTED_MAYBE
                                                                           : LTR_SELECTED_NOT;

@@ -35,8 +35,8 @@ int64_t selection_source_line(const LtrSelection *selection);
  */
 char *selection_place(const char *root, const char *cwd, const char *typed, int64_t *line);
 
-/* True if the result read this file or ran this module, or may have. */
-bool selection_result_uses(LtrLedger *ledger, const LtrResult *result, const char *path);
+/* As in usage.h. */
+bool selection_uses(const LtrSelection *selection, const LtrResult *result, const char *path);
 
 /* The stored verdicts of a scope. */
 LtrResults *selection_results(LtrLedger *ledger, const char *root, const LtrScope *scope,

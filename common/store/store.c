@@ -17,6 +17,7 @@ static const LtrType *const TABLE_TYPES[LTR_TABLE_COUNT] = {
     [LTR_TABLE_HISTORIES] = &ltr_result_history_type,
     [LTR_TABLE_RESULTS] = &ltr_result_type,
     [LTR_TABLE_HITS] = &ltr_result_hits_type,
+    [LTR_TABLE_PARSED] = &ltr_parsed_type,
 };
 
 static void pending_free(void *data)

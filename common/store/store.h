@@ -23,6 +23,7 @@ typedef enum {
     LTR_TABLE_HISTORIES = 6, /* ResultHistory, by project, group and path. */
     LTR_TABLE_RESULTS = 7,   /* Result, by its serial. */
     LTR_TABLE_HITS = 8,      /* ResultHits, likewise. */
+    LTR_TABLE_PARSED = 9,    /* Parsed, under the keys of FILES. */
     LTR_TABLE_COUNT,
 } LtrTable;
 

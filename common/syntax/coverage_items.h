@@ -1,10 +1,8 @@
-/* The part of coverage_map.h that only common/syntax needs. Both return LtrItem. */
+/* The part of coverage_map.h that only common/syntax needs. It returns LtrItem. */
 #pragma once
 
 #include "common/syntax/coverage_map.h"
 #include "common/syntax/tree.h"
-
-GArray *coverage_map_new(void);
 
 /* `anchors` are those of anchors.h, placed on this very tree. */
 GArray *coverage_map_of_tree(const LtrSyntaxTree *tree, const GArray *anchors);

@@ -30,6 +30,8 @@ typedef struct {
 /* These return LtrItem. `text` is the original source, and `path` picks its
  * grammar. Ignore comments are honoured, and a part that cannot be parsed has no items. */
 
+GArray *coverage_map_new(void);
+
 /* For a file that no test loads: no item has a probe. */
 GArray *coverage_map_of_file(const char *path, const char *text, size_t size);
 

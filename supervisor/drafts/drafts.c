@@ -2,7 +2,7 @@
 
 #include "common/log.h"
 #include "common/paths.h"
-#include "common/store/selection.h"
+#include "common/store/usage.h"
 
 #include <glib/gstdio.h>
 
@@ -279,7 +279,7 @@ static bool is_reached(const Editor *editor, GHashTable *users, LtrTestFile *fil
     if (file->verdict.freshness == LTR_FRESH)
         return g_hash_table_contains(users, &file->node);
     EACH_VALUE (const LtrDraft, draft, editor->texts)
-        if (selection_result_uses(ledger, result, draft->path))
+        if (usage_of_result(ledger, result, draft->path))
             return true;
     return false;
 }

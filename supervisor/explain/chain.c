@@ -1,6 +1,7 @@
 #include "supervisor/explain/chain.h"
 
 #include "common/paths.h"
+#include "common/store/parsed.h"
 #include "common/store/tree.h"
 #include "common/store/uses.h"
 #include "common/syntax/imports.h"
@@ -8,35 +9,46 @@
 struct LtrChains {
     LtrLedger *ledger;
     const char *root;
+    GHashTable *imports; /* Path -> LtrParsedImports */
 };
 
 LtrChains *chains_new(LtrLedger *ledger, const char *root)
 {
     LtrChains *chains = g_new(LtrChains, 1);
-    *chains = (LtrChains){ledger, root};
+    *chains = (LtrChains){ledger, root,
+                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref)};
     return chains;
 }
 
 void chains_free(LtrChains *chains)
 {
+    g_hash_table_unref(chains->imports);
     g_free(chains);
+}
+
+static LtrParsedImports *read_imports(const LtrChains *chains, const char *path)
+{
+    g_autofree char *absolute = path_absolute(chains->root, path);
+    g_autoptr(GBytes) text = parsed_read(absolute);
+    g_autoptr(LtrParsed) parsed = parsed_get(chains->ledger, path, text);
+    if (parsed->imports == NULL) {
+        size_t size = 0;
+        const char *data = parsed_text(text, &size);
+        g_autoptr(GPtrArray) specifiers = imports_parse(path, data, size);
+        parsed->imports = wire_copy(LTR_PARSED_IMPORTS(.specifiers = specifiers));
+        parsed_keep(chains->ledger, path, parsed);
+    }
+    return wire_ref(parsed->imports);
 }
 
 static const GPtrArray *imports_of(LtrChains *chains, const char *path)
 {
-    LtrLedger *ledger = chains->ledger;
-    LtrDigest content = ledger_digest(ledger, ledger_fact(ledger, LTR_INPUT_KIND_FILE, path));
-    LtrDigest key = digest_chain(digest_string(path), content);
-    GPtrArray *specifiers = g_hash_table_lookup(ledger->imports, &key);
-    if (specifiers == NULL) {
-        g_autofree char *absolute = path_absolute(chains->root, path);
-        g_autofree char *text = NULL;
-        gsize size = 0;
-        g_file_get_contents(absolute, &text, &size, NULL);
-        specifiers = imports_parse(path, text != NULL ? text : "", size);
-        g_hash_table_insert(ledger->imports, g_memdup2(&key, sizeof key), specifiers);
+    LtrParsedImports *imports = g_hash_table_lookup(chains->imports, path);
+    if (imports == NULL) {
+        imports = read_imports(chains, path);
+        g_hash_table_insert(chains->imports, g_strdup(path), imports);
     }
-    return specifiers;
+    return imports->specifiers;
 }
 
 /* Under each tail of its stem, for aliases; under the whole stem with "/" in front, for relative

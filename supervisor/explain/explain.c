@@ -33,7 +33,7 @@ static LtrExplanation *complete(const LtrReachedFiles *scope, LtrExplanation *ex
         EACH (const LtrTestFile, file, ledger->files)
             matched = matched || file->verdict.result == NULL ||
                       (!selection_reads_anything(file->verdict.result) &&
-                       selection_result_uses(ledger, file->verdict.result, source));
+                       selection_uses(scope->selection, file->verdict.result, source));
         if (matched)
             continue;
         g_ptr_array_add(explanation->unmatched, g_strdup(source));

@@ -79,7 +79,7 @@ bool scope_reaches(const LtrReachedFiles *scope, const LtrResult *result, const 
     if (scope->changes != NULL && !changes_reach(set_of_file(scope, source), result))
         return false;
     LtrDepth depth = config_depth(scope->flags != NULL ? scope->flags : context->config, source);
-    return selection_result_uses(context->ledger, result, source) &&
+    return selection_uses(scope->selection, result, source) &&
            chains_within(scope->chains, result, source, depth);
 }
 

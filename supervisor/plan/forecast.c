@@ -57,7 +57,7 @@ static GPtrArray *find_loaders(LtrLedger *ledger, const char *path, GPtrArray *q
     node_list_users(&ledger_fact(ledger, LTR_INPUT_KIND_FILE, path)->node, reached);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    EACH (LtrNode, node, reached) {
+    EACH (LtrGraphNode, node, reached) {
         if (!g_hash_table_add(seen, node) ||
             (node->kind == LTR_GRAPH_QUERY &&
              g_strcmp0(((LtrQuery *)node)->history->path, path) != 0))

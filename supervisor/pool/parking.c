@@ -318,7 +318,7 @@ static void choose(LtrParking *parking)
     parking->patch_is_due =
         first != NULL && context->overlay == NULL && !rung_is_forced(context, LTR_RUNG_PARKED) &&
         !g_str_equal(first->path, parking->focused->pdata[0]) &&
-        selection_result_uses(context->ledger, first->verdict.result, parking->focused->pdata[0]);
+        usage_of_result(context->ledger, first->verdict.result, parking->focused->pdata[0]);
 }
 
 /* It stops before the file for which it was chosen, and before those that were saved since. An
@@ -328,7 +328,7 @@ static GHashTable *barrier_for(const LtrParking *parking, const LtrTestFile *fil
     GHashTable *barrier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     EACH (const char, path, parking->focused) {
         g_hash_table_add(barrier, g_strdup(path));
-        if (selection_result_uses(parking->roster->context->ledger, file->verdict.result, path))
+        if (usage_of_result(parking->roster->context->ledger, file->verdict.result, path))
             break;
     }
     return barrier;

@@ -1,105 +1,121 @@
 #include "supervisor/store/outlines.h"
 
+#include "common/store/parsed.h"
 #include "common/syntax/outline.h"
 
 struct LtrOutlineCache {
     LtrContext *context;
-    GHashTable *parsed; /* Path -> Parsed */
+    GHashTable *entries; /* Path -> Entry */
 };
 
 typedef struct {
     LtrDigest content;
     LtrOutline *outline; /* NULL while a thread is at it. */
-} Parsed;
+} Entry;
 
 typedef struct {
     LtrOutlineCache *cache;
     char *path;
-    char *absolute;
-    Parsed parsed;
+    GBytes *text;
+    Entry entry;
 } Errand;
 
-static void parsed_free(void *data)
+static void entry_free(void *data)
 {
-    Parsed *parsed = data;
-    wire_unref(parsed->outline);
-    g_free(parsed);
+    Entry *entry = data;
+    wire_unref(entry->outline);
+    g_free(entry);
 }
 
 LtrOutlineCache *outlines_new(LtrContext *context)
 {
     LtrOutlineCache *cache = g_new(LtrOutlineCache, 1);
     cache->context = context;
-    cache->parsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, parsed_free);
+    cache->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
     return cache;
 }
 
 void outlines_free(LtrOutlineCache *cache)
 {
-    g_hash_table_unref(cache->parsed);
+    g_hash_table_unref(cache->entries);
     g_free(cache);
 }
 
-static LtrOutline *parse(const char *absolute, const char *path)
+static LtrOutline *parse(const char *path, GBytes *text)
 {
-    g_autofree char *text = NULL;
-    gsize size = 0;
-    g_file_get_contents(absolute, &text, &size, NULL);
-    return outline_parse(path, text != NULL ? text : "", size);
+    size_t size = 0;
+    const char *data = parsed_text(text, &size);
+    return outline_parse(path, data, size);
 }
 
-/* The entry for the file's present content. `*added` tells whether it is new. */
-static Parsed *entry_for(LtrOutlineCache *cache, const char *path, bool *added)
+static GBytes *read_text(const LtrOutlineCache *cache, const char *path)
+{
+    g_autofree char *absolute = disk_content_path(cache->context->disk, path);
+    return parsed_read(absolute);
+}
+
+static void keep(const LtrOutlineCache *cache, const char *path, GBytes *text, LtrOutline *outline)
+{
+    g_autoptr(LtrParsed) parsed = parsed_get(cache->context->ledger, path, text);
+    wire_set(&parsed->outline, wire_ref(outline));
+    parsed_keep(cache->context->ledger, path, parsed);
+}
+
+/* The entry for the file's present content. `*text` is set if the entry is new. */
+static Entry *entry_for(LtrOutlineCache *cache, const char *path, GBytes **text)
 {
     LtrLedger *ledger = cache->context->ledger;
     LtrDigest content = ledger_digest(ledger, ledger_fact(ledger, LTR_INPUT_KIND_FILE, path));
-    Parsed *parsed = g_hash_table_lookup(cache->parsed, path);
-    *added = parsed == NULL || !digest_equal(parsed->content, content);
-    if (*added) {
-        parsed = g_memdup2(&(Parsed){.content = content}, sizeof *parsed);
-        g_hash_table_insert(cache->parsed, g_strdup(path), parsed);
+    Entry *entry = g_hash_table_lookup(cache->entries, path);
+    if (entry == NULL || !digest_equal(entry->content, content)) {
+        *text = read_text(cache, path);
+        g_autoptr(LtrParsed) parsed = parsed_get(ledger, path, *text);
+        entry = g_memdup2(&(Entry){content, wire_ref(parsed->outline)}, sizeof *entry);
+        g_hash_table_insert(cache->entries, g_strdup(path), entry);
     }
-    return parsed;
+    return entry;
 }
 
 static void parse_errand(void *data)
 {
     Errand *errand = data;
-    errand->parsed.outline = parse(errand->absolute, errand->path);
+    errand->entry.outline = parse(errand->path, errand->text);
 }
 
 static void finish_errand(void *data)
 {
     g_autofree Errand *errand = data;
     g_autofree char *path = errand->path;
-    g_free(errand->absolute);
-    g_autoptr(LtrOutline) outline = errand->parsed.outline;
-    Parsed *parsed = g_hash_table_lookup(errand->cache->parsed, path);
-    if (parsed->outline == NULL && digest_equal(parsed->content, errand->parsed.content))
-        parsed->outline = g_steal_pointer(&outline);
+    g_autoptr(GBytes) text = errand->text;
+    g_autoptr(LtrOutline) outline = errand->entry.outline;
+    Entry *entry = g_hash_table_lookup(errand->cache->entries, path);
+    if (entry->outline == NULL && digest_equal(entry->content, errand->entry.content)) {
+        keep(errand->cache, path, text, outline);
+        entry->outline = g_steal_pointer(&outline);
+    }
     context_wake(errand->cache->context);
 }
 
 bool outlines_prepare(LtrOutlineCache *cache, const char *path)
 {
-    bool added = false;
-    const Parsed *parsed = entry_for(cache, path, &added);
-    if (added) {
-        Errand errand = {cache, g_strdup(path), disk_content_path(cache->context->disk, path),
-                         *parsed};
+    g_autoptr(GBytes) text = NULL;
+    const Entry *entry = entry_for(cache, path, &text);
+    if (text != NULL && entry->outline == NULL) {
+        Errand errand = {cache, g_strdup(path), g_bytes_ref(text), *entry};
         threads_run(cache->context->threads, parse_errand, finish_errand,
                     g_memdup2(&errand, sizeof errand));
     }
-    return parsed->outline != NULL;
+    return entry->outline != NULL;
 }
 
 LtrOutline *outlines_get(LtrOutlineCache *cache, const char *path)
 {
-    bool added = false;
-    Parsed *parsed = entry_for(cache, path, &added);
-    if (parsed->outline == NULL) {
-        g_autofree char *absolute = disk_content_path(cache->context->disk, path);
-        parsed->outline = parse(absolute, path);
+    g_autoptr(GBytes) text = NULL;
+    Entry *entry = entry_for(cache, path, &text);
+    if (entry->outline == NULL) {
+        text = text != NULL ? text : read_text(cache, path);
+        entry->outline = parse(path, text);
+        keep(cache, path, text, entry->outline);
     }
-    return wire_ref(parsed->outline);
+    return wire_ref(entry->outline);
 }

@@ -159,7 +159,9 @@ void sweep_store(LtrLedger *ledger, const GArray *traces)
 {
     Sweep sweep = {.ledger = ledger};
     for (int table = 0; table < LTR_TABLE_COUNT; table++)
-        sweep.live[table] = digest_table_new(g_free);
+        sweep.live[table] = table == LTR_TABLE_PARSED
+                                ? g_hash_table_ref(sweep.live[LTR_TABLE_FILES])
+                                : digest_table_new(g_free);
     mark_roots(&sweep, traces);
 
     for (int table = 0; table < LTR_TABLE_COUNT; table++) {

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { test } from 'node:test';
-import { createProject, vitest } from '../support/project.mjs';
+import { createProject, jest30, vitest } from '../support/project.mjs';
+import { shop } from './common.mjs';
 
 const files = { 'a.test.js': "test('a needle of a name', () => expect(1).toBe(1));\n" };
 const DATA = '.livetest/store/data.mdb';
@@ -41,4 +42,26 @@ test('a client that sends garbage is dropped, and the service goes on', async (t
     await once(client, 'close');
   }
   assert.equal((await project.settle()).status, 'passed');
+});
+
+test('what parsing found is kept between commands, and only for the same text', async (t) => {
+  const project = await createProject(t, { runner: jest30, files: shop });
+  const ask = async () => {
+    await project.ltrctl('run');
+    const commands = [['list'], ['why', 'src/price.js'], ['coverage', 'src/price.js']];
+    const answers = [];
+    for (const words of commands) answers.push((await project.ltrctl(...words, '--json')).stdout);
+    return answers;
+  };
+  const first = await ask();
+  assert.deepEqual(await ask(), first);
+  assert.match(first[1], /imports src\/cart\.js, which imports src\/price\.js/);
+
+  project.edit('src/cart.test.js', "'adds'", "'sums'");
+  project.edit('src/cart.test.js', 'import {', "import './price'; import {");
+  project.edit('src/price.js', ';\n', ';\nexport function unused() {}\n');
+  const [list, why, coverage] = await ask();
+  assert.match(list, /"sums"/);
+  assert.doesNotMatch(why, /which imports/);
+  assert.deepEqual(JSON.parse(coverage).totals.functions, { covered: 1, total: 2 });
 });

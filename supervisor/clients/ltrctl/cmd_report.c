@@ -16,10 +16,10 @@ static void add_staleness(LtrResults *results, const LtrStatus *status)
 }
 
 /* The coverage comes first: for it, the supervisor settles which results are fresh. */
-static LtrReport *ask(LtrConn *conn, LtrScope *scope, GError **error)
+static LtrReport *ask(LtrConn *conn, LtrScope *scope, bool detail, GError **error)
 {
     g_autoptr(LtrCoverageReply) covered = conn_call(
-        conn, LTR_GET_COVERAGE(.query = LTR_COVERAGE_QUERY(.scope = scope, .detail = true)),
+        conn, LTR_GET_COVERAGE(.query = LTR_COVERAGE_QUERY(.scope = scope, .detail = detail)),
         &ltr_coverage_reply_type, LTR_NO_DEADLINE, error);
     if (covered == NULL)
         return NULL;
@@ -44,7 +44,9 @@ static LtrReport *stored_report(const LtrCli *cli, GError **error)
     if (service == NULL)
         return NULL;
     g_autoptr(LtrScope) scope = cli_scope(cli);
-    LtrReport *report = ask(service->conn, scope, error);
+    const LtrOptions *options = cli->options;
+    bool shows_lines = options->lcov != NULL || options->html != NULL || options->json;
+    LtrReport *report = ask(service->conn, scope, shows_lines, error);
     service_leave(cli, service);
     return report;
 }
