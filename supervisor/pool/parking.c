@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/paths.h"
+#include "common/store/usage.h"
 #include "supervisor/drafts/overlay.h"
 #include "supervisor/plan/forecast.h"
 #include "supervisor/pool/patch.h"
