@@ -27,11 +27,11 @@ bool dependence_outlived_edit(LtrLedger *ledger, const LtrResult *result, const 
     return answer != NULL && !digest_equal(answer->module, use.module);
 }
 
-/* The innermost function around the line, or NULL. */
+/* The innermost function around the line, or NULL. Line 0 names none: generated code has it. */
 static const LtrRegion *function_at(const LtrShape *shape, int64_t line)
 {
     const LtrRegion *found = NULL;
-    for (guint i = 1; shape != NULL && i < shape->regions->len; i++) {
+    for (guint i = 1; line > 0 && shape != NULL && i < shape->regions->len; i++) {
         const LtrRegion *region = shape->regions->pdata[i];
         if (region->line <= line && line <= region->end_line &&
             (found == NULL || region->end_line - region->line < found->end_line - found->line))

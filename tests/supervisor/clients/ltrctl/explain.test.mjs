@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { test } from 'node:test';
+import { createProject, vitest } from '../../../support/project.mjs';
 import { breakSum, createSumProject } from './fixture.mjs';
 
 const paths = ({ json }) => json.files.map((file) => file.path);
@@ -43,4 +44,24 @@ test('why, affected and --dry-run explain, and run nothing', async (t) => {
     }
     assert.equal((await project.status()).lastBatch.id, id);
   });
+});
+
+test("why and affected name each importer, whichever of Vite's export getters it ran", async (t) => {
+  const using = (name) => `import { ${name} } from './two.js'; test('uses', () => { ${name}(); });`;
+  const project = await createProject(t, {
+    runner: vitest,
+    files: {
+      'two.js': 'export function a() {}\nexport function b() {}\n',
+      'a.test.js': using('a'),
+      'b.test.js': using('b'),
+    },
+  });
+  await project.ltrctl('run');
+  for (const command of ['why', 'affected']) {
+    const { files } = (await project.ltrctl(command, 'two.js', '--json')).json;
+    assert.deepEqual(
+      files.map(({ reasons }) => reasons.at(-1)),
+      ['a.test.js › uses: ran a() in two.js', 'b.test.js › uses: ran b() in two.js'],
+    );
+  }
 });
