@@ -59,6 +59,19 @@ test("the script's filters and flags hold, but for coverage and reporters", asyn
   assert.deepEqual(['coverage', 'out.xml'].filter(project.exists, project), []);
 });
 
+test('--typecheck.only turns the type tests on, as it does for the command', async (t) => {
+  const project = await createProject(t, {
+    runner: vitest,
+    script: 'vitest run --typecheck.only',
+    files: { 'a.test.js': PASSES, 'b.test-d.ts': PASSES },
+  });
+  const { files } = (await project.ltrctl('list', '--json')).json;
+  assert.deepEqual(
+    files.map(({ path }) => path),
+    ['b.test-d.ts'],
+  );
+});
+
 test("a variable that the config takes from Vite's loadEnv is an input", async (t) => {
   const project = await createProject(t, {
     runner: vitest,

@@ -18,15 +18,27 @@ const ENVIRONMENT_PACKAGES: Record<string, string | undefined> = {
 /** Vitest keeps a secret for its API server in this file, which is no input of any test. */
 const API_TOKEN = /vitest\/\.vitest-secret-token/;
 
-function quietOptions({ exclude, ...options }: CliOptions, version: string): CliOptions {
+/** What Vitest's command does to its flags, and `parseCLI` does not. */
+function withImplied({ exclude, ...options }: CliOptions, version: string): CliOptions {
+  // The flag adds to the config's `exclude`; the option of that name would replace it.
+  if (exclude !== undefined) options.cliExclude = [exclude].flat();
+  const { browser, typecheck } = options;
+  if (typeof Reflect.get(Object(typecheck) as object, 'only') === 'boolean') {
+    options.typecheck = { enabled: true, ...(typecheck as object) };
+  }
+  if (typeof browser === 'object' && !isAtLeast(version, '3')) {
+    options.browser = { enabled: true, ...browser };
+  }
+  return options;
+}
+
+function quietOptions(options: CliOptions, version: string): CliOptions {
   const noModuleCache = isAtLeast(version, '5')
     ? { fsModuleCache: false }
     : { experimental: { ...options.experimental, fsModuleCache: false } };
   return {
     ...options,
     ...noModuleCache,
-    // The flag adds to the config's `exclude`; the option of that name would replace it.
-    ...(exclude === undefined ? {} : { cliExclude: [exclude].flat() }),
     run: true,
     watch: false,
     api: false,
@@ -70,7 +82,7 @@ export async function createVitest(
   const vitest = await withViteFilesIn(folder, () =>
     entry.createVitest(
       'test',
-      quietOptions(options, version),
+      quietOptions(withImplied(options, version), version),
       { cacheDir: path.join(folder, 'vite') },
       { stdout: process.stdout, stderr: process.stderr },
     ),
