@@ -20,6 +20,20 @@ size_t line_break_size(const char *at, const char *end)
     return separator ? 3 : 0;
 }
 
+GStrv lines_split(const char *text)
+{
+    GPtrArray *lines = g_ptr_array_new();
+    for (const char *end = text + strlen(text); text < end;) {
+        const char *at = text;
+        while (at < end && line_break_size(at, end) == 0)
+            at++;
+        g_ptr_array_add(lines, g_strndup(text, (gsize)(at - text)));
+        text = at + line_break_size(at, end);
+    }
+    g_ptr_array_add(lines, NULL);
+    return (GStrv)g_ptr_array_free(lines, FALSE);
+}
+
 bool line_break_between(const char *text, uint32_t start, uint32_t end)
 {
     for (uint32_t offset = start; offset < end; offset++)

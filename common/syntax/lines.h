@@ -24,6 +24,9 @@ LtrPosition lines_position(LtrLines *lines, uint32_t offset);
 /* The bytes of the line break that starts at `at`, or 0. */
 size_t line_break_size(const char *at, const char *end);
 
+/* Each line, without its break. A last break starts no further line. */
+GStrv lines_split(const char *text);
+
 bool line_break_between(const char *text, uint32_t start, uint32_t end);
 int32_t columns_between(const char *text, uint32_t start, uint32_t end);
 

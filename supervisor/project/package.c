@@ -98,7 +98,7 @@ static void export_node_options(const LtrPackage *package, LtrShell *shell)
     if (text == NULL)
         return;
     /* The last such line counts. Its value is quoted, or ends where a comment starts. */
-    g_autoptr(GRegex) setting = g_regex_new("\\A(?s:.*\\n)?[ \\t]*node-options[ \\t]*=[ \\t]*"
+    g_autoptr(GRegex) setting = g_regex_new("\\A(?s:.*[\\r\\n])?[ \\t]*node-options[ \\t]*=[ \\t]*"
                                             "(?|\"(.*)\"|'(.*)'|([^;#\\r\\n]*))",
                                             G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;

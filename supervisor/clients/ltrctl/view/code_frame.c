@@ -2,6 +2,7 @@
 
 #include "common/config/text_file.h"
 #include "common/paths.h"
+#include "common/syntax/lines.h"
 #include "supervisor/clients/ltrctl/view/text.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ GStrv code_frame_source(const char *root, const char *path)
     if (!path_is_code(real) || !g_file_test(real, G_FILE_TEST_IS_REGULAR))
         return NULL;
     g_autofree char *source = text_file_read(real, NULL);
-    return source != NULL ? text_lines(source) : NULL;
+    return source != NULL ? lines_split(source) : NULL;
 }
 
 /* The width of what stands before a column of JavaScript's. */

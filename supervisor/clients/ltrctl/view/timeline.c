@@ -1,5 +1,6 @@
 #include "supervisor/clients/ltrctl/view/timeline.h"
 
+#include "common/syntax/lines.h"
 #include "supervisor/clients/ltrctl/timeline/passes.h"
 #include "supervisor/clients/ltrctl/timeline/story.h"
 #include "supervisor/clients/ltrctl/view/failure.h"
@@ -64,7 +65,7 @@ static void take_in(Page *page, const LtrStep *step)
 {
     if (!g_hash_table_contains(page->files, step->path)) {
         const char *source = recording_source(page->recording, step->path);
-        GStrv lines = text_lines(source != NULL ? source : "");
+        GStrv lines = lines_split(source != NULL ? source : "");
         File file = {lines, g_strv_length(lines), step->path};
         g_hash_table_insert(page->files, (char *)step->path, g_memdup2(&file, sizeof file));
     }

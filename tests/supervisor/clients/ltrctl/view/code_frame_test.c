@@ -37,10 +37,12 @@ static void caret_follows_tabs_and_wide_characters(void **state)
                  "      |            ^\n");
 }
 
-static void crlf_and_bom_change_nothing(void **state)
+static void kind_of_line_break_and_bom_change_nothing(void **state)
 {
     g_autofree char *clean = frame_of("x.y\nz\n", 1, 3);
     assert_frame("\xef\xbb\xbfx.y\r\nz\r\n", 1, 3, clean);
+    assert_frame("x.y\rz\r", 1, 3, clean);
+    assert_frame("x.y\u2028z", 1, 3, clean);
 }
 
 static void long_line_scrolls_to_the_caret(void **state)
@@ -70,7 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shows_two_lines_on_either_side),
         cmocka_unit_test(caret_follows_tabs_and_wide_characters),
-        cmocka_unit_test(crlf_and_bom_change_nothing),
+        cmocka_unit_test(kind_of_line_break_and_bom_change_nothing),
         cmocka_unit_test(long_line_scrolls_to_the_caret),
         cmocka_unit_test(place_that_is_gone_shows_nothing),
         cmocka_unit_test(column_past_the_end_points_at_the_end),
