@@ -34,7 +34,7 @@ static void asking_free(Asking *asking)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Asking, asking_free)
 
-bool answers_is_asked(const LtrHost *host, const LtrQuery *query)
+static bool is_asked(const LtrHost *host, const LtrQuery *query)
 {
     EACH_VALUE (const Asking, asking, host->questions)
         if (asking->query == query)
@@ -54,7 +54,7 @@ static LtrAnswer *provable_answer(LtrLedger *ledger, LtrQuery *query)
 
 void answers_ask(LtrHost *host, LtrQuery *query)
 {
-    if (answers_is_asked(host, query))
+    if (is_asked(host, query))
         return;
     Asking *asking = g_new(Asking, 1);
     *asking = (Asking){

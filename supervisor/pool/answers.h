@@ -6,7 +6,6 @@
 
 /* Does nothing if that question is under way. The host's list must be current. */
 void answers_ask(LtrHost *host, LtrQuery *query);
-bool answers_is_asked(const LtrHost *host, const LtrQuery *query);
 
 /* What came from another folder serves to judge results, but a worker gets only what a host has
  * said here. `source` is that of its module, if it has one. */

@@ -214,7 +214,6 @@ export interface Sandbox {
 
 export interface Environment {
   global: Sandbox;
-  exportConditions?(): string[];
   getVmContext(): object | null;
   handleTestEvent?(event: CircusEvent, state: CircusState): unknown;
 }

@@ -3,7 +3,7 @@
 #include "supervisor/clients/ltrctl/service.h"
 #include "supervisor/clients/ltrctl/view/explanation.h"
 
-void explain_show(const LtrCli *cli, const LtrExplanation *explanation)
+static void show(const LtrCli *cli, const LtrExplanation *explanation)
 {
     if (cli->options->json)
         screen_json(cli->out, explanation);
@@ -18,7 +18,7 @@ bool explain_request(const LtrCli *cli, const void *request, GError **error)
     g_autoptr(LtrExplained) reply = service_call(cli, request, &ltr_explained_type, error);
     if (reply == NULL)
         return false;
-    explain_show(cli, reply->explanation);
+    show(cli, reply->explanation);
     return true;
 }
 

@@ -8,5 +8,3 @@ bool explain_request(const LtrCli *cli, const void *request, GError **error);
 
 /* What the `run` that the options describe would do. */
 bool explain_run(const LtrCli *cli, bool all, GError **error);
-
-void explain_show(const LtrCli *cli, const LtrExplanation *explanation);
