@@ -4,71 +4,130 @@
 
 #include <string.h>
 
-static bool brace_closes(const char *brace)
+/* Paths are matched as bytes, since they need not be UTF-8. */
+#define REST_OF_CHARACTER "[\\x80-\\xbf]*+"
+
+enum { DEEPEST = 32 };
+
+/* The bracket that closes this one. NULL also where too many nest, which bounds the recursion. */
+static const char *find_partner(const char *open, const char *end, char close)
 {
     int depth = 0;
-    for (const char *at = brace; *at != '\0'; at++) {
-        if (*at == '\\' && at[1] != '\0')
+    for (const char *at = open; at < end && depth <= DEEPEST; at++) {
+        if (*at == '\\' && at + 1 < end)
             at++;
-        else if (*at == '{')
+        else if (*at == *open)
             depth++;
-        else if (*at == '}' && --depth == 0)
-            return true;
+        else if (*at == close && --depth == 0)
+            return at;
     }
-    return false;
+    return NULL;
 }
 
-static bool ends_segment(char next, int depth)
-{
-    return next == '\0' || (depth > 0 && (next == ',' || next == '}'));
-}
+static void append_part(GString *regex, const char *start, const char *end);
 
-/* Returns how many characters it translated: none unless a whole segment of two stars is next. */
-static size_t append_globstar(GString *regex, const char *glob, const char *at, int depth)
+/* Each of the following four returns where the text goes on, or NULL if its form is not next. */
+
+/* A whole segment of two stars. */
+static const char *append_globstar(GString *regex, const char *start, const char *at,
+                                   const char *end)
 {
-    if (g_str_has_prefix(at, "/**") && ends_segment(at[3], depth)) {
+    if (end - at == 3 && g_str_has_prefix(at, "/**")) {
         g_string_append(regex, "(?:/.*)?");
-        return 3;
+        return end;
     }
-    if (!g_str_has_prefix(at, "**") || (at != glob && strchr("/{,", at[-1]) == NULL))
-        return 0;
-    if (at[2] == '/') {
-        g_string_append(regex, "(?:.*/)?");
-        return 3;
+    if (end - at < 2 || !g_str_has_prefix(at, "**") || (at != start && at[-1] != '/') ||
+        (at + 2 != end && at[2] != '/'))
+        return NULL;
+    g_string_append(regex, at + 2 == end ? ".*" : "(?:.*/)?");
+    return at + 2 == end ? end : at + 3;
+}
+
+static const char *append_choices(GString *regex, const char *open, const char *end)
+{
+    bool braces = *open == '{';
+    const char *close = braces || *open == '(' ? find_partner(open, end, braces ? '}' : ')') : NULL;
+    if (close == NULL)
+        return NULL;
+    g_string_append(regex, "(?:");
+    const char *start = open + 1;
+    for (const char *at = start; at < close; at++) {
+        const char *inner = *at == *open ? find_partner(at, close, *close) : NULL;
+        if (inner != NULL || *at == '\\') {
+            at = inner != NULL ? inner : at + 1;
+        } else if (*at == (braces ? ',' : '|')) {
+            append_part(regex, start, at);
+            g_string_append_c(regex, '|');
+            start = at + 1;
+        }
     }
-    if (!ends_segment(at[2], depth))
-        return 0;
-    g_string_append(regex, ".*");
-    return 2;
+    append_part(regex, start, close);
+    g_string_append_c(regex, ')');
+    return close + 1;
+}
+
+/* Choices between parentheses, after a sign for how often: `?(x)` or `@(js|ts)`. */
+static const char *append_counted(GString *regex, const char *at, const char *end)
+{
+    if (strchr("?*+@", *at) == NULL || at[1] != '(')
+        return NULL;
+    const char *next = append_choices(regex, at + 1, end);
+    if (next != NULL && *at != '@')
+        g_string_append_c(regex, *at);
+    return next;
+}
+
+/* It also matches its own text, since frameworks name folders so: `app/[id]`. */
+static const char *append_class(GString *regex, const char *at, const char *end)
+{
+    const char *close = *at == '[' ? find_partner(at, end, ']') : NULL;
+    if (close == NULL)
+        return NULL;
+    bool negated = at[1] == '!' || at[1] == '^';
+    g_autoptr(GString) members = g_string_new("");
+    for (const char *member = at + 1 + negated; member < close; member++) {
+        if (!g_ascii_isalnum(*member) && strchr("._-", *member) == NULL)
+            return NULL;
+        bool range = member + 2 < close && member[1] == '-' && member[2] >= *member;
+        g_string_append_printf(members, "\\x%02x-\\x%02x", *member, member[range ? 2 : 0]);
+        member += range ? 2 : 0;
+    }
+    if (members->len == 0)
+        return NULL;
+    g_string_append_printf(regex, "(?:\\Q%.*s\\E|(?!/)[%s%s]" REST_OF_CHARACTER ")",
+                           (int)(close + 1 - at), at, negated ? "^" : "", members->str);
+    return close + 1;
+}
+
+static const char *append_character(GString *regex, const char *at, const char *end)
+{
+    if (*at == '*') {
+        g_string_append(regex, "[^/]*");
+        while (at + 1 < end && at[1] == '*' && at[2] != '(')
+            at++;
+    } else if (*at == '?') {
+        g_string_append(regex, "[^/]" REST_OF_CHARACTER);
+    } else if (*at != '/' || at[1] != '\0') {
+        at += *at == '\\' && at + 1 < end;
+        g_string_append_printf(regex, "\\x%02x", (unsigned char)*at);
+    }
+    return at + 1;
+}
+
+/* A whole glob, or one of its choices. */
+static void append_part(GString *regex, const char *start, const char *end)
+{
+    for (const char *at = start, *next; at < end; at = next) {
+        next = *at == '{' ? append_choices(regex, at, end) : append_globstar(regex, start, at, end);
+        next = next != NULL ? next : append_counted(regex, at, end);
+        next = next != NULL ? next : append_class(regex, at, end);
+        next = next != NULL ? next : append_character(regex, at, end);
+    }
 }
 
 static void append_glob(GString *regex, const char *glob)
 {
-    int depth = 0;
-    for (const char *at = glob; *at != '\0'; at++) {
-        size_t taken = append_globstar(regex, glob, at, depth);
-        if (taken > 0) {
-            at += taken - 1;
-        } else if (*at == '*') {
-            g_string_append(regex, "[^/]*");
-            at += strspn(at, "*") - 1;
-        } else if (*at == '?') {
-            /* Paths are matched as bytes, since they need not be UTF-8. This is one character. */
-            g_string_append(regex, "[^/][\\x80-\\xbf]*+");
-        } else if (*at == '{' && brace_closes(at)) {
-            g_string_append(regex, "(?:");
-            depth++;
-        } else if (*at == '}' && depth > 0) {
-            g_string_append_c(regex, ')');
-            depth--;
-        } else if (*at == ',' && depth > 0) {
-            g_string_append_c(regex, '|');
-        } else if (*at != '/' || at[1] != '\0') {
-            if (*at == '\\' && at[1] != '\0')
-                at++;
-            g_string_append_printf(regex, "\\x%02x", (unsigned char)*at);
-        }
-    }
+    append_part(regex, glob, glob + strlen(glob));
 }
 
 /* Those that may begin in any folder share one walk down the path. */
@@ -78,6 +137,8 @@ static void append_globs(GString *regex, const char *const *globs, size_t count,
     g_string_append(regex, "(?:");
     for (size_t i = 0; i < count; i++) {
         const char *glob = g_str_has_prefix(globs[i], "./") ? globs[i] + 2 : globs[i];
+        if (reach == LTR_GLOB_AND_BELOW && (g_str_equal(glob, ".") || g_str_equal(globs[i], "./")))
+            glob = "**";
         if (g_str_has_prefix(glob, "**/")) {
             append_glob(g_string_append_c(anywhere, '|'), glob + strlen("**/"));
         } else {
@@ -128,7 +189,7 @@ char *globs_escape(const char *path)
 {
     GString *glob = g_string_new("");
     for (; *path != '\0'; path++) {
-        if (strchr("*?{},!\\", *path) != NULL)
+        if (strchr("*?{},![(\\", *path) != NULL)
             g_string_append_c(glob, '\\');
         g_string_append_c(glob, *path == '\n' ? '?' : *path);
     }

@@ -1,5 +1,6 @@
-/* Globs over relative paths: `**`, `*`, `?` and `{a,b}`. They match names that start with a dot
- * too. A backslash makes the next character plain, and so is a brace without its partner. */
+/* Globs over relative paths: `**`, `*`, `?`, `[a-z]`, `{a,b}` and `@(a|b)` with its kin. They match
+ * names that start with a dot too. A backslash makes the next character plain, and so is a bracket
+ * without its partner. */
 #pragma once
 
 #include <glib.h>

@@ -37,6 +37,9 @@ static bool compile_globs(LtrReader *reader, const char *const *globs, size_t co
         if (globs[i][0] == '!' || globs[i][0] == '/')
             return reader_fail(reader, "has a glob that starts with \"%c\"; %s", globs[i][0],
                                "globs are relative to the root, and cannot be negated");
+        if (g_str_has_prefix(globs[i], "../") || strstr(globs[i], "!(") != NULL)
+            return reader_fail(reader, "has the glob \"%s\"; %s", globs[i],
+                               "globs stay within the root, and cannot be negated");
     }
     *compiled = globs_new(globs, count, LTR_GLOB_AND_BELOW);
     return *compiled != NULL || reader_fail(reader, "has too many globs, or too long a one");

@@ -99,6 +99,11 @@ static void wrong_value_names_its_own_line(void **state)
     assert_refused("{\"ignore\": [\"!a\"]}",
                    ":1: \"ignore\" has a glob that starts with \"!\"; "
                    "globs are relative to the root, and cannot be negated");
+    assert_refused("{\"watch\": [\"../a\"]}", ":1: \"watch\" has the glob \"../a\"; "
+                                              "globs stay within the root, and cannot be negated");
+    assert_refused("{\"watch\": [\"a/!(b)\"]}",
+                   ":1: \"watch\" has the glob \"a/!(b)\"; "
+                   "globs stay within the root, and cannot be negated");
 }
 
 static void broken_json_names_its_line(void **state)

@@ -74,7 +74,7 @@ export function splitPositionals(args: string[], options: string[]): [string[], 
 export function globOf(root: string, path: string): string {
   return (
     relative(root, path)
-      .replace(/[*?{},!\\]/g, '\\$&')
+      .replace(/[*?{},![(\\]/g, '\\$&')
       .replaceAll('\n', '?') || '**'
   );
 }
