@@ -12,7 +12,8 @@ struct LtrWatcher {
     struct event *readable;
     struct event *quiet;
     struct event *news_due;
-    GHashTable *folders;    /* Watch descriptor -> path. Those outside the tree have none. */
+    GHashTable *folders; /* Watch descriptor -> path. Those outside the tree have none. */
+    GHashTable *closed;  /* The paths of the folders that we may not read, and so cannot watch. */
     GHashTable *open_files; /* Written to and not yet closed, of those that matter. */
     bool due[LTR_REACH_COUNT];
     LtrScanner *scanner; /* Once events cannot be relied on. */

@@ -37,7 +37,9 @@ static void add_watch(LtrWatcher *watcher, const char *absolute, const char *fol
     int watch = inotify_add_watch(watcher->fd, absolute, EVENTS);
     if (watch >= 0 && folder != NULL)
         g_hash_table_insert(watcher->folders, GINT_TO_POINTER(watch), g_strdup(folder));
-    if (watch < 0 && (errno == ENOSPC || errno == ENOMEM) && watcher->scanner == NULL)
+    else if (folder != NULL && errno == EACCES)
+        g_hash_table_add(watcher->closed, g_strdup(folder));
+    else if (watch < 0 && (errno == ENOSPC || errno == ENOMEM) && watcher->scanner == NULL)
         begin_scanning(
             watcher, g_strdup("the system has no inotify watch left"),
             "Run `sudo sysctl fs.inotify.max_user_watches=524288`, then `ltrctl restart`.");
@@ -180,6 +182,26 @@ static void take_excluded(LtrWatcher *watcher, const char *path, uint32_t mask)
         burst_extend(watcher);
 }
 
+static gboolean is_within(void *path, void *value, void *folder)
+{
+    return path_is_within(folder, path);
+}
+
+/* No event has told of what went on in a folder while it was closed to us. */
+static void take_folder_rights(LtrWatcher *watcher, const char *path)
+{
+    g_autofree char *absolute = path_absolute(watcher->context->root, path);
+    bool was_closed = g_hash_table_foreach_remove(watcher->closed, is_within, (char *)path) > 0;
+    bool is_closed = access(absolute, R_OK | X_OK) != 0 && errno == EACCES;
+    if (is_closed)
+        g_hash_table_add(watcher->closed, g_strdup(path));
+    if (!was_closed && !is_closed)
+        return;
+    watcher->due[LTR_REACH_WATCHED] = true;
+    refresh_tree(watcher, path);
+    burst_extend(watcher);
+}
+
 static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
 {
     LtrTree *tree = watcher->context->tree;
@@ -197,6 +219,8 @@ static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
                                         .vanished = !comes && after != LTR_ENTRY_ABSENT});
     } else if (before != LTR_ENTRY_FOLDER) {
         burst_note(watcher, (LtrChange){.path = path, .unfinished = (mask & IN_MODIFY) != 0});
+    } else if ((mask & IN_ATTRIB) != 0) {
+        take_folder_rights(watcher, path);
     }
 }
 
@@ -284,6 +308,7 @@ LtrWatcher *watcher_new(LtrContext *context)
         .news_due = evtimer_new(context->base, burst_on_news_due, watcher),
         .scan_due = evtimer_new(context->base, on_scan_due, watcher),
         .folders = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .closed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .open_files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     if (fd >= 0)
@@ -312,6 +337,7 @@ void watcher_free(LtrWatcher *watcher)
     g_clear_pointer(&watcher->scanner, scanner_free);
     g_free(watcher->scan_cause);
     g_hash_table_unref(watcher->folders);
+    g_hash_table_unref(watcher->closed);
     g_hash_table_unref(watcher->open_files);
     g_free(watcher);
 }
