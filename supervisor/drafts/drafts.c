@@ -2,6 +2,7 @@
 
 #include "common/log.h"
 #include "common/paths.h"
+#include "common/remove.h"
 #include "common/store/usage.h"
 
 #include <glib/gstdio.h>
@@ -46,7 +47,7 @@ static void remove_files(const char *prefix)
     for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
         g_autofree char *file = g_build_filename(folder, name, NULL);
         if (g_str_has_prefix(file, prefix))
-            (void)g_unlink(file);
+            (void)remove_all(file, NULL);
     }
 }
 

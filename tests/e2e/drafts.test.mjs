@@ -101,3 +101,61 @@ for (const runner of runners) {
     });
   });
 }
+
+const GENERATE = `const fs = require('node:fs');
+  module.exports = (code, file) => {
+    if (!file.endsWith('price.js')) return code;
+    const folder = file.replace('src/price.js', 'node_modules/.made/' + code.length);
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(folder + '/new', code);
+    fs.renameSync(folder + '/new', folder + '/../last');
+    if (code.includes('unsaved')) {
+      fs.appendFileSync(file.replace('price', 'greet'), 'half typed');
+      fs.rmSync(file.replace('price', 'greet.test'));
+      fs.promises.writeFile(file + '.d.ts', code);
+    }
+    return fs.readFileSync(folder + '/../last', 'utf8');
+  };`;
+
+const GENERATING = {
+  'jest.config.cjs': `module.exports = { transform: { js$: '<rootDir>/transform.cjs' } };`,
+  'transform.cjs': `const babel = require('babel-jest').createTransformer({ presets: ['@babel/preset-env'], targets: { node: 'current' } });
+    exports.process = (code, file, options) => babel.process(require('./generate.cjs')(code, file), file, options);`,
+};
+const GENERATING_IN_VITE = `import { createRequire } from 'node:module';
+  const transform = createRequire(import.meta.url)('./generate.cjs');
+  export default { plugins: [{ name: 'generate', transform }], test: { globals: true } };`;
+
+for (const runner of runners) {
+  test(`${runner.title}: what a transformer writes of unsaved text stays off the disk`, async (t) => {
+    const config = runner.configFile.endsWith('.cjs')
+      ? GENERATING
+      : { [runner.configFile]: GENERATING_IN_VITE };
+    const project = await serveGreen(t, {
+      runner,
+      files: { ...shop, ...config, 'generate.cjs': GENERATE },
+    });
+    const onDisk = () => [
+      fs.readdirSync(project.path('src')),
+      fs.readdirSync(project.path('node_modules/.made')),
+      project.read('node_modules/.made/last'),
+      project.read('src/greet.js'),
+    ];
+    const before = onDisk();
+    const editor = await dial(project);
+    const text = `${shop['src/price.js'].replace('3', '4')} // unsaved`;
+    const [, price] = await type(
+      editor,
+      'src/price.js',
+      text,
+      'src/cart.test.js failed, src/price.test.js failed',
+    );
+    assert.equal(price.tests[0].status, 'failed');
+    assert.deepEqual(onDisk(), before);
+    await editor.stop();
+    await until(
+      () => fs.readdirSync(project.path('.livetest/drafts')).length === 0,
+      () => 'something is left',
+    );
+  });
+}

@@ -1,9 +1,9 @@
 #include "supervisor/clients/ltrctl/changes.h"
 
 #include "common/paths.h"
+#include "common/remove.h"
 #include "supervisor/clients/ltrctl/exports.h"
 #include "supervisor/clients/ltrctl/git.h"
-#include "supervisor/clients/ltrctl/mirror.h"
 #include "supervisor/clients/ltrctl/shadow.h"
 
 bool changes_are_asked(const LtrOptions *options)
@@ -26,7 +26,7 @@ static bool apply_in_shadow(LtrCli *cli, const LtrShadow *shadow, LtrAction acti
         return error_set(error, LTR_ERROR_USAGE, "nothing in %s is staged or committed", cli->root);
     /* The packages are the tree's again, so the store must not say that `prepare` has run. */
     g_autofree char *store = path_state(root, "store");
-    if (prepares(root, config) && !mirror_remove(store, error))
+    if (prepares(root, config) && !remove_all(store, error))
         return false;
     LtrCli there = *cli;
     there.cwd = there.root = root;

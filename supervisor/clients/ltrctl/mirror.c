@@ -3,6 +3,7 @@
 #include "common/each.h"
 #include "common/error.h"
 #include "common/paths.h"
+#include "common/remove.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -42,19 +43,6 @@ static GHashTable *list_folder(const char *folder)
     return names;
 }
 
-bool mirror_remove(const char *path, GError **error)
-{
-    if (unlink(path) == 0 || errno == ENOENT)
-        return true;
-    g_autoptr(GDir) listing = errno == EISDIR ? g_dir_open(path, 0, NULL) : NULL;
-    for (const char *name; listing != NULL && (name = g_dir_read_name(listing)) != NULL;) {
-        g_autofree char *inside = g_build_filename(path, name, NULL);
-        if (!mirror_remove(inside, error))
-            return false;
-    }
-    return rmdir(path) == 0 || error_errno(error, "cannot remove %s", path);
-}
-
 static bool copy_bytes(int from, int to)
 {
     if (ioctl(to, FICLONE, from) == 0)
@@ -89,7 +77,7 @@ static bool update_file(const char *from, const char *to, const struct stat *ori
         copy.st_mtim.tv_sec == original->st_ctim.tv_sec &&
         copy.st_mtim.tv_nsec == original->st_ctim.tv_nsec)
         return true;
-    return mirror_remove(to, error) && copy_file(from, to, original, error);
+    return remove_all(to, error) && copy_file(from, to, original, error);
 }
 
 static bool update_link(const Mirror *mirror, const char *from, const char *to, GError **error)
@@ -106,7 +94,7 @@ static bool update_link(const Mirror *mirror, const char *from, const char *to, 
                                                     : text;
     g_autofree char *present = g_file_read_link(to, NULL);
     return g_strcmp0(present, wanted) == 0 ||
-           (mirror_remove(to, error) &&
+           (remove_all(to, error) &&
             (symlink(wanted, to) == 0 || error_errno(error, "cannot make %s", to)));
 }
 
@@ -116,7 +104,7 @@ static bool update_entry(const Mirror *mirror, const char *from, const char *to,
 {
     struct stat original;
     if (g_hash_table_contains(mirror->left_out, from) || lstat(from, &original) != 0)
-        return mirror_remove(to, error);
+        return remove_all(to, error);
     if (S_ISDIR(original.st_mode))
         return update_folder(mirror, from, to, error);
     if (S_ISLNK(original.st_mode))
@@ -128,7 +116,7 @@ static bool make_folder(const char *path, GError **error)
 {
     struct stat status;
     return (lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) ||
-           (mirror_remove(path, error) &&
+           (remove_all(path, error) &&
             (mkdir(path, 0777) == 0 || error_errno(error, "cannot make %s", path)));
 }
 
@@ -147,7 +135,7 @@ static bool update_folder(const Mirror *mirror, const char *from, const char *to
     }
     EACH_VALUE (const char, name, copies) {
         g_autofree char *extra = g_build_filename(to, name, NULL);
-        if (!mirror_remove(extra, error))
+        if (!remove_all(extra, error))
             return false;
     }
     /* It goes only if all that it held was left out. */

@@ -8,6 +8,3 @@
 /* `left_out` is a set of absolute paths in `source`. An absolute link into `source` is pointed into
  * `mirror`. Each side keeps its own .git, .livetest and packages' caches. */
 bool mirror_update(const char *source, const char *mirror, GHashTable *left_out, GError **error);
-
-/* With all that is in it. Links are not followed. */
-bool mirror_remove(const char *path, GError **error);

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/paths.h"
+#include "common/remove.h"
 #include "supervisor/clients/ltrctl/git.h"
 #include "supervisor/clients/ltrctl/mirror.h"
 #include "supervisor/clients/ltrctl/output_file.h"
@@ -176,7 +177,7 @@ static void remove_orphans(const char *shadows)
         g_autofree char *home = g_build_filename(shadows, name, NULL);
         g_autofree char *origin = g_build_filename(home, "origin", NULL);
         if (g_file_test(origin, G_FILE_TEST_IS_SYMLINK) && !g_file_test(origin, G_FILE_TEST_EXISTS))
-            (void)mirror_remove(home, NULL);
+            (void)remove_all(home, NULL);
     }
 }
 

@@ -1,32 +1,26 @@
 #include "supervisor/clients/ltrctl/verify/plain.h"
 
 #include "common/paths.h"
+#include "common/remove.h"
 #include "supervisor/clients/ltrctl/verify/report.h"
 #include "supervisor/clients/ltrctl/verify/verdicts.h"
 #include "supervisor/clients/ltrctl/view/text.h"
 #include "supervisor/clients/ltrctl/wait.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { QUOTED_OUTPUT_SIZE = 2000, OPEN_FOLDERS = 16 };
+enum { QUOTED_OUTPUT_SIZE = 2000 };
 
 typedef char Scratch;
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)remove(path);
-    return 0;
-}
-
 static void scratch_free(Scratch *folder)
 {
-    (void)nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    (void)remove_all(folder, NULL);
     g_free(folder);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
