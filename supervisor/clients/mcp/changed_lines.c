@@ -1,19 +1,10 @@
 #include "supervisor/clients/mcp/changed_lines.h"
 
+#include "common/paths.h"
 #include "supervisor/clients/ltrctl/git.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool add_paths(GHashTable *paths, const char *root, const char *const *argv, GError **error)
-{
-    g_autofree char *names = git_output(root, argv, error);
-    if (names == NULL)
-        return false;
-    EACH_ENTRY (name, names)
-        g_hash_table_add(paths, g_strdup(name));
-    return true;
-}
 
 /* The numbers of the lines that a patch without context adds. */
 static GHashTable *added_lines(const char *patch)
@@ -58,40 +49,82 @@ static bool misses_any(const LtrFileDetail *detail)
     return !covered;
 }
 
-static bool narrow_file(LtrFileCoverage *file, const char *root, const char *base, GError **error)
+/* Git compares the two without a look at the index, whose marks may say that the file is unchanged.
+ * NULL if the commit has no such file. */
+static char *patch_since(const char *folder, const char *commit, const char *path)
 {
-    g_autofree char *patch = git_output(
-        root, GIT("--literal-pathspecs", "diff-index", "--text", "-U0", base, "--", file->path),
-        error);
-    if (patch == NULL)
+    g_autofree char *blob = g_strdup_printf("%s:./%s", commit, path);
+    return git_output(folder,
+                      GIT("--literal-pathspecs", "-c", "diff.autoRefreshIndex=false", "diff",
+                          "--text", "--no-color", "--no-ext-diff", "--no-textconv", "-U0",
+                          "--inter-hunk-context=0", blob, "--", path),
+                      NULL);
+}
+
+typedef struct {
+    const char *root;
+    const char *base;
+    GHashTable *edited; /* Files, and submodules with a change anywhere in them. */
+    GHashTable *moved;
+} Changed;
+
+/* The key of `edited` that is the path or holds it, or NULL. */
+static const char *find_edited(const Changed *changed, const char *path)
+{
+    const char *found = g_hash_table_lookup(changed->edited, path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    return found != NULL || g_str_equal(folder, path) ? found : find_edited(changed, folder);
+}
+
+static char *patch_of(const Changed *changed, const char *path)
+{
+    const char *submodule = find_edited(changed, path);
+    if (submodule == NULL || g_str_equal(submodule, path))
+        return patch_since(changed->root, changed->base, path);
+    g_autofree char *entry = g_strdup_printf("%s:./%s", changed->base, submodule);
+    g_autofree char *commit = git_line(changed->root, GIT("rev-parse", "--verify", entry), NULL);
+    g_autofree char *folder = path_absolute(changed->root, submodule);
+    return commit != NULL ? patch_since(folder, commit, path + strlen(submodule) + 1) : NULL;
+}
+
+static bool may_differ(const Changed *changed, const char *path)
+{
+    return g_hash_table_contains(changed->moved, path) || find_edited(changed, path) != NULL;
+}
+
+/* False if it misses nothing that has changed. */
+static bool narrow_file(const Changed *changed, LtrFileCoverage *file)
+{
+    if (!may_differ(changed, file->path) || !misses_any(file->detail))
         return false;
-    g_autoptr(GHashTable) changed = added_lines(patch);
-    narrow_detail(file->detail, changed);
-    return true;
+    g_autofree char *patch = patch_of(changed, file->path);
+    g_autoptr(GHashTable) lines = patch != NULL ? added_lines(patch) : NULL;
+    if (lines != NULL)
+        narrow_detail(file->detail, lines);
+    return misses_any(file->detail);
+}
+
+static GHashTable *set_of(const GPtrArray *paths)
+{
+    GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+    EACH (char, path, paths)
+        g_hash_table_add(set, path);
+    return set;
 }
 
 bool changed_lines_narrow(LtrCoverage *coverage, const char *root, const char *base, GError **error)
 {
-    g_autoptr(GHashTable) edited = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) untracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!add_paths(untracked, root, GIT("ls-files", "-z", "--others", "--exclude-standard"),
-                   error) ||
-        !add_paths(edited, root, GIT("diff-index", "-z", "--name-only", "--relative", base, "--"),
-                   error))
+    g_autoptr(LtrChanges) changes = git_changes(root, base, false, error);
+    if (changes == NULL)
         return false;
-    for (guint i = coverage->files->len; i-- > 0;) {
-        LtrFileCoverage *file = coverage->files->pdata[i];
-        bool is_edited = g_hash_table_contains(edited, file->path);
-        if (is_edited && misses_any(file->detail) && !narrow_file(file, root, base, error))
-            return false;
-        if (!(is_edited || g_hash_table_contains(untracked, file->path)) ||
-            !misses_any(file->detail))
+    g_autoptr(GHashTable) edited = set_of(changes->edited);
+    g_autoptr(GHashTable) moved = set_of(changes->moved);
+    const Changed changed = {root, base, edited, moved};
+    for (guint i = coverage->files->len; i-- > 0;)
+        if (!narrow_file(&changed, coverage->files->pdata[i]))
             g_ptr_array_remove_index(coverage->files, i);
-    }
-    for (guint i = coverage->unmeasured->len; i-- > 0;) {
-        const char *path = coverage->unmeasured->pdata[i];
-        if (!g_hash_table_contains(edited, path) && !g_hash_table_contains(untracked, path))
+    for (guint i = coverage->unmeasured->len; i-- > 0;)
+        if (!may_differ(&changed, coverage->unmeasured->pdata[i]))
             g_ptr_array_remove_index(coverage->unmeasured, i);
-    }
     return true;
 }
