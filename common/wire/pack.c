@@ -1,6 +1,8 @@
 /* pack.c: records to msgpack. */
 #include "common/wire/wire.h"
 
+#include "common/wire/code.h"
+
 #include <msgpack.h>
 
 static void pack_record(msgpack_packer *packer, const LtrRecord *record);
@@ -17,11 +19,20 @@ static void pack_string(msgpack_packer *packer, const char *text)
     msgpack_pack_str_with_body(packer, given, strlen(given));
 }
 
+static void pack_code(msgpack_packer *packer, const char *code)
+{
+    g_autoptr(GString) bytes = code != NULL && code_has_nul(code) ? code_to_bytes(code) : NULL;
+    if (bytes != NULL)
+        msgpack_pack_str_with_body(packer, bytes->str, bytes->len);
+    else
+        pack_string(packer, code);
+}
+
 static void pack_value(msgpack_packer *packer, const LtrField *field, const void *slot)
 {
     switch (field->kind) {
     case LTR_FIELD_STRING:
-        pack_string(packer, *(const char *const *)slot);
+        (field->is_code ? pack_code : pack_string)(packer, *(const char *const *)slot);
         break;
     case LTR_FIELD_INT:
         msgpack_pack_int64(packer, *(const int64_t *)slot);

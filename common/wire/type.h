@@ -32,6 +32,7 @@ typedef struct {
     const LtrType *record;
     LtrFieldKind kind;
     bool list;
+    bool is_code;  /* A string as in code.h. */
     bool optional; /* Left out of the encoding while it is zero, NULL or an empty list. */
 } LtrField;
 

@@ -1,5 +1,6 @@
 /* unpack.c: msgpack to records, trusting nothing in it. */
 #include "common/error.h"
+#include "common/wire/code.h"
 #include "common/wire/wire.h"
 
 #include <msgpack.h>
@@ -20,12 +21,13 @@ static bool is_word(const msgpack_object *object, const char *word, size_t lengt
            memcmp(object->via.str.ptr, word, length) == 0;
 }
 
-static char *unpack_string(const msgpack_object_str *text)
+static char *unpack_string(const LtrField *field, const msgpack_object_str *text)
 {
-    /* A NUL would cut the rest off. This call makes it U+FFFD. */
-    if (memchr(text->ptr, '\0', text->size) != NULL)
-        return g_utf8_make_valid(text->ptr, text->size);
-    return g_strndup(text->ptr, text->size);
+    if (memchr(text->ptr, '\0', text->size) == NULL)
+        return g_strndup(text->ptr, text->size);
+    /* A NUL would cut the rest off. The second call makes it U+FFFD. */
+    return field->is_code ? code_from_bytes(text->ptr, text->size)
+                          : g_utf8_make_valid(text->ptr, text->size);
 }
 
 static bool unpack_number(const msgpack_object *object, double *number)
@@ -72,7 +74,7 @@ static bool unpack_scalar(const LtrField *field, const msgpack_object *object, v
         if (object->type != MSGPACK_OBJECT_STR)
             return false;
         g_free(*(char **)slot);
-        *(char **)slot = unpack_string(&object->via.str);
+        *(char **)slot = unpack_string(field, &object->via.str);
         return true;
     case LTR_FIELD_INT:
         *(int64_t *)slot = object->via.i64;

@@ -26,8 +26,9 @@ static bool has_fields(const Decl *decl)
 static char *c_type(const Field *field)
 {
     static const char *const TYPES[][2] = {
-        {"string", "const char *"}, {"int", "int64_t "},   {"float", "double "},
-        {"bool", "bool "},          {"bytes", "GBytes *"}, {"digest", "LtrDigest "},
+        {"string", "const char *"}, {"code", "const char *"}, {"int", "int64_t "},
+        {"float", "double "},       {"bool", "bool "},        {"bytes", "GBytes *"},
+        {"digest", "LtrDigest "},
     };
     if (field->list)
         return g_strdup(g_str_equal(field->type, "int") ? "GArray *" : "GPtrArray *");
@@ -106,7 +107,9 @@ static void define_field(const Decl *decl, const Field *field, GString *out)
                            "    {.name = \"%1$s\", .name_length = sizeof \"%1$s\" - 1, "
                            ".offset = offsetof(Ltr%2$s, %3$s), .list = %4$d, .optional = %5$d, ",
                            field->name, decl->name, member, field->list, field->optional);
-    if (field->decl == NULL)
+    if (g_str_equal(field->type, "code"))
+        g_string_append(out, ".kind = LTR_FIELD_STRING, .is_code = true},\n");
+    else if (field->decl == NULL)
         g_string_append_printf(out, ".kind = LTR_FIELD_%s},\n", upper);
     else if (field->decl->kind == DECL_ENUM)
         g_string_append_printf(out, ".kind = LTR_FIELD_ENUM, .words = ltr_%s_names},\n", lower);

@@ -7,6 +7,8 @@ static const char *typescript_type(const Field *field)
         return "number";
     if (g_str_equal(field->type, "bytes") || g_str_equal(field->type, "digest"))
         return "Uint8Array";
+    if (g_str_equal(field->type, "code"))
+        return "string";
     return g_str_equal(field->type, "bool") ? "boolean" : field->type;
 }
 

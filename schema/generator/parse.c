@@ -15,7 +15,8 @@ typedef struct {
     GChecksum *checksum;
 } Parser;
 
-static const char *const BUILT_IN[] = {"string", "int", "float", "bool", "bytes", "digest", NULL};
+static const char *const BUILT_IN[] = {"string", "code",  "int",    "float",
+                                       "bool",   "bytes", "digest", NULL};
 
 G_NORETURN static void fail(const Parser *parser, const char *problem)
 {
