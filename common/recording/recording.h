@@ -88,9 +88,17 @@ GArray *recording_line_values(LtrRecording *recording, int64_t index);
  * after a call that it made had returned. */
 GPtrArray *recording_output(const LtrRecording *recording, int64_t index);
 
-/* Follows a path such as `a.b[0]`, `this.items.length` or `map["key"]` from the step's variables.
- * Returns 0 with a sentence for the user if it is no such path, or was not recorded. */
-LtrValue recording_lookup(LtrRecording *recording, int64_t index, const char *path, GError **error);
+/* Follows a path such as `a.b[0]`, `this.items.length` or `map["key"]` from the step's variables,
+ * or compares such paths and literals. Returns 0 with a sentence for the user if it is any other
+ * code, or was not recorded. */
+LtrValue recording_lookup(LtrRecording *recording, int64_t index, const char *expression,
+                          GError **error);
+
+/* Whether that is truthy. False also if it cannot be told. */
+bool recording_condition_holds(LtrRecording *recording, int64_t index, const char *expression);
+
+/* By its form alone. */
+bool recording_can_look_up(const char *expression, GError **error);
 
 /* One line as JavaScript would write it, such as `{ a: 1, b: [2, 3] }`, of about `width`
  * characters at most. */

@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "common/paths.h"
 #include "common/store/view.h"
+#include "common/wire/code.h"
 #include "supervisor/watch/journal.h"
 
 #include <glib/gstdio.h>
@@ -45,6 +46,13 @@ const char *overlay_prefix(const LtrOverlay *overlay)
     return overlay != NULL ? overlay->prefix : NULL;
 }
 
+static bool write_text(const char *file, const LtrDraft *draft, GError **error)
+{
+    g_autoptr(GString) bytes = code_to_bytes(draft->text);
+    return g_file_set_contents_full(file, bytes->str, (gssize)bytes->len, G_FILE_SET_CONTENTS_NONE,
+                                    0600, error);
+}
+
 void overlay_take_draft(LtrOverlay *overlay, const LtrDraft *draft)
 {
     const LtrContext *context = overlay->context;
@@ -55,8 +63,7 @@ void overlay_take_draft(LtrOverlay *overlay, const LtrDraft *draft)
     g_autoptr(GError) error = NULL;
     /* Whoever reads it meanwhile is outdated by the journal, as after a save. */
     (void)g_unlink(file);
-    if (draft->text != NULL &&
-        g_file_set_contents_full(file, draft->text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+    if (draft->text != NULL && write_text(file, draft, &error))
         g_hash_table_insert(context->disk->drafts, g_strdup(draft->path), g_steal_pointer(&file));
     else
         g_hash_table_remove(context->disk->drafts, draft->path);

@@ -149,22 +149,6 @@ static void take_pause(LtrService *service, LtrClient *client, const void *reque
     service_reply_status(service, client, NULL);
 }
 
-static void reply_results(LtrService *service, LtrClient *client, const LtrGetResults *request)
-{
-    const LtrContext *context = &service->context;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(LtrResults) results =
-        selection_results(context->ledger, context->root, request->scope, &error);
-    EACH (LtrFileResult, file, results != NULL && request->brief ? results->files : NULL) {
-        g_ptr_array_set_size(file->tests, 0);
-        g_ptr_array_set_size(file->output, 0);
-    }
-    if (results != NULL)
-        server_reply(client, LTR_RESULTS_REPLY(.results = results));
-    else
-        server_refuse(client, error);
-}
-
 static void take_status(LtrService *service, LtrClient *client, LtrGetStatus *request)
 {
     if (!request->wait) {
@@ -201,7 +185,7 @@ void service_take_request(void *data, LtrClient *client, void *request)
         take_status(service, client, request);
         break;
     case LTR_TAG_GET_RESULTS:
-        reply_results(service, client, request);
+        service_reply_results(service, client, request);
         break;
     case LTR_TAG_DRAFT:
     case LTR_TAG_CONFINE:

@@ -93,6 +93,9 @@ char **service_env_of_run(const LtrRun *run);
 void service_use_env(LtrService *service, char **env);
 void request_free(LtrRequest *request);
 
+/* results.c */
+void service_reply_results(LtrService *service, LtrClient *client, const LtrGetResults *request);
+
 /* projects.c. The first takes NULL, and the name of a project that can start and stop alone. */
 bool service_check_project(LtrService *service, const char *name, GError **error);
 void service_set_project(LtrService *service, LtrClient *client, LtrSetProject *request);

@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; size > 0 && i < G_N_ELEMENTS(framings); i++) {
         LtrRpc rpc = {.framing = framings[i],
                       .in = fmemopen((void *)data, size, "r"),
-                      .out = fopen("/dev/null", "we")};
+                      .out = fopen("/dev/null", "we"),
+                      .dialect = framings[i] == &rpc_lines ? LTR_RPC_MCP : LTR_RPC_LSP};
         for (LtrRpcMessage *message; (message = rpc_receive(&rpc)) != NULL;) {
             rpc_respond(&rpc, message, json_object_get(message->params));
             rpc_message_free(message);

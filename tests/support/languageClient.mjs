@@ -7,7 +7,10 @@ import { Follower } from './follower.mjs';
 const CAPABILITIES = {
   window: { workDoneProgress: true, showDocument: { support: true } },
   workspace: { codeLens: { refreshSupport: true }, inlayHint: { refreshSupport: true } },
-  textDocument: { hover: { contentFormat: ['markdown'] } },
+  textDocument: {
+    hover: { contentFormat: ['markdown'] },
+    codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: ['quickfix'] } } },
+  },
 };
 
 export function framed(body) {
@@ -37,6 +40,8 @@ export class LanguageClient extends Follower {
   diagnostics = new Map();
   tree = new Map();
   state;
+  /** What the server's requests are answered with. */
+  response = { result: null };
   #child;
   #root;
   #lastId = 0;
@@ -53,9 +58,9 @@ export class LanguageClient extends Follower {
     child.stdin.on('error', () => {});
   }
 
-  async initialize(initializationOptions = {}) {
+  async initialize(initializationOptions = {}, capabilities = CAPABILITIES) {
     const rootUri = pathToFileURL(this.#root).href;
-    const params = { rootUri, capabilities: CAPABILITIES, initializationOptions };
+    const params = { rootUri, capabilities, initializationOptions };
     const result = await this.request('initialize', params);
     this.notify('initialized', {});
     return result;
@@ -122,8 +127,10 @@ export class LanguageClient extends Follower {
     await once(this.#child, 'close');
   }
 
-  #note({ method, params }) {
-    if (method === 'textDocument/publishDiagnostics') {
+  #note({ id, method, params }) {
+    if (method && id !== undefined) {
+      this.write(framed(JSON.stringify({ jsonrpc: '2.0', id, ...this.response })));
+    } else if (method === 'textDocument/publishDiagnostics') {
       this.diagnostics.set(relative(this.#root, fileURLToPath(params.uri)), params.diagnostics);
     } else if (method === 'livetest/tree') {
       for (const file of params.files) this.tree.set(file.path, file);

@@ -36,17 +36,21 @@ static json_object *failure_body(const GError *error)
                              {"variables", RPC_OBJECT({"_reason", rpc_string(error->message)})})});
 }
 
-void adapter_respond(LtrAdapter *adapter, json_object *request, json_object *body,
-                     const GError *error)
+void adapter_respond(LtrAdapter *adapter, json_object *body, const GError *error)
 {
-    const char *command = json_member_string(request, "command");
-    send_message(adapter,
-                 RPC_OBJECT({"type", rpc_string("response")},
-                            {"request_seq", json_object_new_int(adapter_number(request, "seq", 0))},
-                            {"command", rpc_string(command != NULL ? command : "")},
-                            {"success", json_object_new_boolean(error == NULL)},
-                            {"message", error != NULL ? rpc_string(error->message) : NULL},
-                            {"body", error != NULL ? failure_body(error) : body}));
+    const char *command = json_member_string(adapter->request->message, "command");
+    bool cancelled = error != NULL && cancel_has_come(&adapter->request->cancel);
+    if (error != NULL && !cancelled)
+        body = failure_body(error);
+    send_message(
+        adapter,
+        RPC_OBJECT({"type", rpc_string("response")},
+                   {"request_seq", json_object_new_int(adapter->request->seq)},
+                   {"command", rpc_string(command != NULL ? command : "")},
+                   {"success", json_object_new_boolean(error == NULL)},
+                   {"message",
+                    error != NULL ? rpc_string(cancelled ? "cancelled" : error->message) : NULL},
+                   {"body", body}));
     EACH (json_object, event, adapter->deferred)
         send_message(adapter, event);
     g_ptr_array_set_size(adapter->deferred, 0);

@@ -2,20 +2,23 @@
  * is taken over. The client's lines, columns and paths are converted here, and nowhere else. */
 #pragma once
 
+#include "supervisor/clients/dap/intake.h"
 #include "supervisor/clients/dap/stepping.h"
 #include "supervisor/clients/ltrctl/cli.h"
-#include "supervisor/clients/rpc/rpc.h"
+#include "supervisor/clients/rpc/framing.h"
 
 enum { LTR_DAP_THREAD = 1 };
 
 typedef struct {
     const LtrCli *cli;
     int sent;
+    LtrDapRequest *request; /* The one that is being answered. */
 
     int first_line; /* What the client counts from. */
     int first_column;
     bool wants_uris;
     bool wants_progress;
+    bool wants_types;
 
     bool configured;
     bool stop_on_entry;
@@ -32,7 +35,6 @@ typedef struct {
     GPtrArray *handles;  /* frames.c: what the references of this stop stand for. */
     GPtrArray *sources;  /* The paths that source references stand for. */
     GPtrArray *deferred; /* Events that must follow the response. */
-    bool over;
 } LtrAdapter;
 
 /* Gives the response's body, which may be NULL, or sets the error. `arguments` may be NULL. */
@@ -42,8 +44,7 @@ void adapter_send_event(LtrAdapter *adapter, const char *event, json_object *bod
 void adapter_defer_event(LtrAdapter *adapter, const char *event, json_object *body);
 
 /* With `error`, a failure. Then it sends the deferred events. */
-void adapter_respond(LtrAdapter *adapter, json_object *request, json_object *body,
-                     const GError *error);
+void adapter_respond(LtrAdapter *adapter, json_object *body, const GError *error);
 
 int adapter_number(json_object *arguments, const char *key, int otherwise);
 bool adapter_flag(json_object *arguments, const char *key, bool otherwise);

@@ -1,22 +1,21 @@
 #include "supervisor/clients/dap/breakpoints.h"
 
-#include "supervisor/clients/dap/condition.h"
 #include "supervisor/clients/ltrctl/timeline/passes.h"
 
 typedef struct {
     int id;
     char *path;
     int line;
-    LtrCondition *condition; /* Or NULL. */
-    GError *fault;           /* Of its condition. */
-    GArray *steps;           /* int64_t, rising: where passes of its line begin. */
+    char *condition; /* Or NULL. */
+    GError *fault;   /* Of its condition. */
+    GArray *steps;   /* int64_t, rising: where passes of its line begin. */
 } Breakpoint;
 
 static void breakpoint_free(void *data)
 {
     Breakpoint *breakpoint = data;
     g_free(breakpoint->path);
-    g_clear_pointer(&breakpoint->condition, condition_free);
+    g_free(breakpoint->condition);
     g_clear_error(&breakpoint->fault);
     g_array_unref(breakpoint->steps);
     g_free(breakpoint);
@@ -46,7 +45,7 @@ static void find_steps(const LtrAdapter *adapter, guint first)
 static json_object *describe(const LtrAdapter *adapter, const Breakpoint *breakpoint)
 {
     bool verified = breakpoint->steps->len > 0;
-    bool pending = adapter->recording == NULL;
+    bool pending = adapter->recording == NULL && breakpoint->fault == NULL;
     const char *message = pending ? "The test is not recorded yet."
                                   : "No statement that starts on this line ran in the recording.";
     if (breakpoint->fault != NULL)
@@ -67,8 +66,9 @@ static void add_breakpoint(LtrAdapter *adapter, const char *path, json_object *w
                                .line = line + 1 - adapter->first_line,
                                .steps = g_array_new(FALSE, FALSE, sizeof(int64_t))};
     const char *condition = json_member_string(wanted, "condition");
-    if (condition != NULL && *condition != '\0')
-        breakpoint->condition = condition_parse(condition, &breakpoint->fault);
+    if (condition != NULL && *condition != '\0' &&
+        recording_can_look_up(condition, &breakpoint->fault))
+        breakpoint->condition = g_strdup(condition);
     g_ptr_array_add(adapter->breakpoints, breakpoint);
 }
 
@@ -141,7 +141,7 @@ static int64_t first_hit(const LtrAdapter *adapter, const Breakpoint *breakpoint
         int64_t step = g_array_index(steps, int64_t, from < to ? i : steps->len - 1 - i);
         if (is_on_the_way(step, from, to) &&
             (breakpoint->condition == NULL ||
-             condition_holds(breakpoint->condition, adapter->recording, step)))
+             recording_condition_holds(adapter->recording, step, breakpoint->condition)))
             return step;
     }
     return LTR_NO_STEP;

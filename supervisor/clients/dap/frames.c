@@ -123,7 +123,8 @@ static json_object *describe(LtrAdapter *adapter, LtrValue value, int64_t step, 
 {
     g_autofree char *text = recording_value_text(adapter->recording, value, width);
     g_autofree char *type = recording_value_type(adapter->recording, value);
-    return RPC_OBJECT({text_key, rpc_string(text)}, {"type", rpc_string(type)},
+    return RPC_OBJECT({text_key, rpc_string(text)},
+                      {"type", adapter->wants_types ? rpc_string(type) : NULL},
                       {"variablesReference", reference_to(adapter, value, step, path)});
 }
 

@@ -1,13 +1,10 @@
 #include "supervisor/clients/dap/server.h"
 
-#include "common/log.h"
 #include "supervisor/clients/dap/breakpoints.h"
 #include "supervisor/clients/dap/frames.h"
 #include "supervisor/clients/dap/overview.h"
 #include "supervisor/clients/dap/travel.h"
 #include "supervisor/clients/ltrctl/timeline/take.h"
-
-enum { MESSAGE_LIMIT = 16 << 20 };
 
 static json_object *initialize(LtrAdapter *adapter, json_object *arguments, GError **error)
 {
@@ -15,13 +12,14 @@ static json_object *initialize(LtrAdapter *adapter, json_object *arguments, GErr
     adapter->first_column = adapter_flag(arguments, "columnsStartAt1", true);
     adapter->wants_uris = g_strcmp0(json_member_string(arguments, "pathFormat"), "uri") == 0;
     adapter->wants_progress = adapter_flag(arguments, "supportsProgressReporting", false);
+    adapter->wants_types = adapter_flag(arguments, "supportsVariableType", false);
     adapter_defer_event(adapter, "initialized", NULL);
     static const char *const SUPPORTED[] = {
         "supportsConfigurationDoneRequest", "supportsStepBack",
         "supportsEvaluateForHovers",        "supportsConditionalBreakpoints",
         "supportsExceptionInfoRequest",     "supportsRestartFrame",
         "supportsDelayedStackTraceLoading", "supportsClipboardContext",
-        "supportsTerminateRequest",
+        "supportsTerminateRequest",         "supportsCancelRequest",
     };
     json_object *capabilities =
         RPC_OBJECT({"exceptionBreakpointFilters", breakpoints_exception_filters()});
@@ -36,12 +34,14 @@ static void begin_when_ready(LtrAdapter *adapter)
         travel_begin(adapter);
 }
 
-static void tell_progress(LtrAdapter *adapter, const char *event, const char *title)
+static void tell_progress(LtrAdapter *adapter, bool begins)
 {
     if (adapter->wants_progress)
-        adapter_send_event(adapter, event,
-                           RPC_OBJECT({"progressId", rpc_string("recording")},
-                                      {"title", title != NULL ? rpc_string(title) : NULL}));
+        adapter_send_event(
+            adapter, begins ? "progressStart" : "progressEnd",
+            RPC_OBJECT({"progressId", rpc_string(adapter->request->progress_id)},
+                       {"title", begins ? rpc_string("Recording the test") : NULL},
+                       {"cancellable", begins ? json_object_new_boolean(true) : NULL}));
 }
 
 static bool record(LtrAdapter *adapter, json_object *arguments, GError **error)
@@ -54,9 +54,9 @@ static bool record(LtrAdapter *adapter, json_object *arguments, GError **error)
         return error_set(error, LTR_ERROR_USAGE,
                          "the launch configuration needs `test`: a test file, FILE:LINE or an id");
     wire_set_string(&scope->name, json_member_string(arguments, "testName"));
-    tell_progress(adapter, "progressStart", "Recording the test");
-    adapter->recording = take_recording(adapter->cli, scope, error);
-    tell_progress(adapter, "progressEnd", NULL);
+    tell_progress(adapter, true);
+    adapter->recording = take_recording(adapter->cli, scope, &adapter->request->cancel, error);
+    tell_progress(adapter, false);
     if (adapter->recording == NULL || recording_step_count(adapter->recording) > 0)
         return adapter->recording != NULL;
     const LtrFailure *failure = travel_failure(adapter);
@@ -90,9 +90,9 @@ static json_object *finish_configuration(LtrAdapter *adapter, json_object *argum
     return NULL;
 }
 
-static json_object *disconnect(LtrAdapter *adapter, json_object *arguments, GError **error)
+/* The intake has done what it asks for. */
+static json_object *acknowledge(LtrAdapter *adapter, json_object *arguments, GError **error)
 {
-    adapter->over = true;
     return NULL;
 }
 
@@ -131,7 +131,8 @@ static const Request REQUESTS[] = {
     {"launch", launch, false},
     {"configurationDone", finish_configuration, false},
     {"terminate", terminate, false},
-    {"disconnect", disconnect, false},
+    {"disconnect", acknowledge, false},
+    {"cancel", acknowledge, false},
     {"setBreakpoints", breakpoints_set, false},
     {"setExceptionBreakpoints", breakpoints_set_exceptions, false},
     {"threads", list_threads, false},
@@ -172,20 +173,6 @@ static json_object *answer(LtrAdapter *adapter, json_object *message, GError **e
     return NULL;
 }
 
-static void take_message(LtrAdapter *adapter, const GString *text)
-{
-    g_autoptr(json_object) message =
-        text->len <= MESSAGE_LIMIT ? json_tokener_parse(text->str) : NULL;
-    /* Without its number it cannot be answered. */
-    if (g_strcmp0(json_member_string(message, "type"), "request") != 0) {
-        log_write(LTR_LOG_WARN, "skipped a message that is no request in JSON, or is above 16 MB");
-        return;
-    }
-    g_autoptr(GError) error = NULL;
-    json_object *body = answer(adapter, message, &error);
-    adapter_respond(adapter, message, body, error);
-}
-
 void dap_serve(const LtrCli *cli)
 {
     g_autoptr(GPtrArray) breakpoints = breakpoints_new();
@@ -201,11 +188,11 @@ void dap_serve(const LtrCli *cli)
                           .handles = handles,
                           .sources = sources,
                           .deferred = deferred};
-    while (!adapter.over) {
-        g_autoptr(GString) text = g_string_new(NULL);
-        if (!rpc_headers.read(stdin, MESSAGE_LIMIT, text))
-            break;
-        take_message(&adapter, text);
+    g_autoptr(LtrIntake) intake = intake_new();
+    while ((adapter.request = intake_next(intake)) != NULL) {
+        g_autoptr(GError) error = NULL;
+        json_object *body = answer(&adapter, adapter.request->message, &error);
+        adapter_respond(&adapter, body, error);
     }
     g_clear_pointer(&adapter.stepping, stepping_free);
     g_clear_pointer(&adapter.recording, recording_free);

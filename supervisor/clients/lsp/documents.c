@@ -55,9 +55,17 @@ void documents_free(LtrDocuments *documents)
     g_free(documents);
 }
 
-static const char *described(const json_object *params, const char *key)
+static const json_object *document_in(const json_object *params)
 {
-    return json_member_string(json_member(params, "textDocument", json_type_object), key);
+    return json_member(params, "textDocument", json_type_object);
+}
+
+/* NULL if it has none. */
+static const char *text_of(const json_object *holder, size_t *size)
+{
+    json_object *text = json_member(holder, "text", json_type_string);
+    *size = (size_t)json_object_get_string_len(text);
+    return json_object_get_string(text);
 }
 
 static char *path_of(const LtrDocuments *documents, const char *uri)
@@ -70,13 +78,14 @@ static char *path_of(const LtrDocuments *documents, const char *uri)
 
 LtrDocument *documents_open(LtrDocuments *documents, const json_object *params)
 {
-    const char *uri = described(params, "uri");
-    const char *text = described(params, "text");
+    const char *uri = json_member_string(document_in(params), "uri");
+    size_t size = 0;
+    const char *text = text_of(document_in(params), &size);
     char *path = text != NULL ? path_of(documents, uri) : NULL;
     if (path == NULL)
         return NULL;
     LtrDocument *document = g_new(LtrDocument, 1);
-    *document = (LtrDocument){path, g_strdup(uri), revision_new(text), .edited = true};
+    *document = (LtrDocument){path, g_strdup(uri), revision_new(text, size), .edited = true};
     g_hash_table_replace(documents->open, path, document);
     document->edited = documents_is_unsaved(documents, document);
     return document;
@@ -84,22 +93,24 @@ LtrDocument *documents_open(LtrDocuments *documents, const json_object *params)
 
 LtrDocument *documents_find(const LtrDocuments *documents, const json_object *params)
 {
+    const char *uri = json_member_string(document_in(params), "uri");
     EACH_VALUE (LtrDocument, document, documents->open)
-        if (g_strcmp0(document->uri, described(params, "uri")) == 0)
+        if (g_strcmp0(document->uri, uri) == 0)
             return document;
     return NULL;
 }
 
 static LtrRevision *apply(LtrRevision *revision, const json_object *change)
 {
-    const char *text = json_member_string(change, "text");
+    size_t size = 0;
+    const char *text = text_of(change, &size);
     const json_object *range = json_member(change, "range", json_type_object);
     if (text == NULL)
         return revision_ref(revision);
     if (range == NULL)
-        return revision_new(text);
+        return revision_new(text, size);
     return revision_edit(revision, position_from_json(json_object_object_get(range, "start")),
-                         position_from_json(json_object_object_get(range, "end")), text);
+                         position_from_json(json_object_object_get(range, "end")), text, size);
 }
 
 void documents_change(LtrDocument *document, const json_object *params)
@@ -130,8 +141,8 @@ LtrRevision *documents_saved(LtrDocuments *documents, const char *path)
     const Saved *known = g_hash_table_lookup(documents->saved, path);
     if (known != NULL && digest_equal(known->stamp, stamp))
         return known->revision;
-    g_autofree char *text = digest_is_none(stamp) ? NULL : text_file_read(absolute, NULL);
-    Saved saved = {stamp, revision_new(text != NULL ? text : "")};
+    g_autoptr(GString) text = digest_is_none(stamp) ? NULL : text_file_read_exactly(absolute, NULL);
+    Saved saved = {stamp, text != NULL ? revision_new(text->str, text->len) : revision_new("", 0)};
     if (text != NULL)
         saved.revision->content = digest_file(absolute);
     g_hash_table_insert(documents->saved, g_strdup(path), g_memdup2(&saved, sizeof saved));

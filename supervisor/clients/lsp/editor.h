@@ -18,6 +18,7 @@ typedef struct {
     bool debugs;
     bool progress;
     bool markdown;
+    bool action_literals;
     bool shows_documents;
     bool refreshes_lenses;
     bool refreshes_hints;

@@ -5,19 +5,10 @@
 
 enum { REQUEST_CANCELLED = -32800, REQUEST_FAILED = -32803 };
 
-static void cancel(LtrErrand *errand)
-{
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&errand->lock);
-    errand->cancelled = true;
-    if (errand->conn != NULL)
-        conn_hang_up(errand->conn);
-}
-
 void errand_free(LtrErrand *errand)
 {
-    cancel(errand);
+    cancel_now(&errand->cancel);
     g_thread_join(errand->thread);
-    g_mutex_clear(&errand->lock);
     json_object_put(errand->id);
     json_object_put(errand->answer);
     wire_unref(errand->message);
@@ -30,7 +21,7 @@ void errands_cancel(const LtrEditor *editor, const json_object *id)
 {
     EACH (LtrErrand, errand, id != NULL ? editor->errands : NULL)
         if (json_object_equal(errand->id, (json_object *)id))
-            cancel(errand);
+            cancel_now(&errand->cancel);
 }
 
 void errand_refuse(const LtrEditor *editor, const LtrRpcMessage *request, const GError *error)
@@ -47,7 +38,7 @@ void errand_respond(LtrErrand *errand)
         return;
     if (errand->error == NULL)
         rpc_respond(&editor->rpc, &request, g_steal_pointer(&errand->answer));
-    else if (errand->cancelled)
+    else if (cancel_has_come(&errand->cancel))
         rpc_fail(&editor->rpc, &request, REQUEST_CANCELLED, "cancelled", NULL);
     else
         errand_refuse(editor, &request, errand->error);
@@ -90,32 +81,20 @@ void errand_begin(LtrEditor *editor, const LtrErrandKind *kind, const LtrRpcMess
         .message = message != NULL ? wire_copy(message) : NULL,
         .attached = link_attachment(editor->link) == LTR_ATTACHMENT_ATTACHED,
     };
-    g_mutex_init(&errand->lock);
     g_ptr_array_add(editor->errands, errand);
     errand->thread = g_thread_new("errand", work, errand);
-}
-
-/* False once it is cancelled. */
-static bool wait_on(LtrErrand *errand, LtrConn *conn)
-{
-    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&errand->lock);
-    errand->conn = errand->cancelled ? NULL : conn;
-    return !errand->cancelled;
 }
 
 void *errand_ask(LtrErrand *errand, LtrConn *conn, const void *request, int64_t deadline_us,
                  GError **error)
 {
-    if (!wait_on(errand, conn)) {
-        error_set(error, LTR_ERROR_FAILED, "cancelled");
-        return NULL;
-    }
+    cancel_aim(&errand->cancel, conn);
     conn_send(conn, request);
     LtrRecord *message = NULL;
     while ((message = conn_receive(conn, deadline_us, error)) != NULL &&
            (message->type->event || wire_tag(message) == LTR_TAG_RUN_ACCEPTED))
         inbox_post(errand->editor->inbox, link_take_passing_event, message, wire_unref);
-    wait_on(errand, NULL);
+    cancel_aim(&errand->cancel, NULL);
     return message;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "supervisor/clients/lsp/editor.h"
+#include "supervisor/clients/ltrctl/cancel.h"
 #include "supervisor/clients/ltrctl/service.h"
 
 typedef struct LtrErrand LtrErrand;
@@ -25,9 +26,7 @@ struct LtrErrand {
     GError *error;
 
     GThread *thread;
-    GMutex lock;
-    LtrConn *conn; /* What it waits on. */
-    bool cancelled;
+    LtrCanceller cancel;
 };
 
 /* `request` and `message` may be NULL. The message is copied. */

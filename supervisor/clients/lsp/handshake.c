@@ -43,6 +43,8 @@ static LtrWishes wishes_of(const json_object *params)
         .debugs = flag(options, AT("debugs"), own_views),
         .progress = flag(can, AT("window", "workDoneProgress"), false),
         .shows_documents = flag(can, AT("window", "showDocument", "support"), false),
+        .action_literals = find(can, AT("textDocument", "codeAction", "codeActionLiteralSupport"),
+                                json_type_object) != NULL,
         .markdown = takes_markdown(can),
         .refreshes_lenses = flag(can, AT("workspace", "codeLens", "refreshSupport"), false),
         .refreshes_hints = flag(can, AT("workspace", "inlayHint", "refreshSupport"), false),

@@ -120,10 +120,11 @@ static void add_action(const Actions *actions, const char *title, const char *na
     if (actions->only->len > 0 && !g_ptr_array_find_with_equal_func(
                                       actions->only, mends ? "quickfix" : "", g_str_equal, NULL))
         return;
-    json_object_array_add(actions->list,
-                          RPC_OBJECT({"title", rpc_string(title)},
-                                     {"kind", mends ? rpc_string("quickfix") : NULL},
-                                     {"command", command(actions->editor, title, name, ids)}));
+    json_object *action = command(actions->editor, title, name, ids);
+    if (actions->editor->wishes.action_literals)
+        action = RPC_OBJECT({"title", rpc_string(title)},
+                            {"kind", mends ? rpc_string("quickfix") : NULL}, {"command", action});
+    json_object_array_add(actions->list, action);
 }
 
 static const Site *site_around(const LtrTreeFile *tree, GHashTable *sites, int64_t line)

@@ -1,22 +1,21 @@
 #include "supervisor/clients/lsp/link.h"
 
 #include "common/paths.h"
+#include "common/wire/code.h"
 #include "supervisor/clients/lsp/errand.h"
 #include "supervisor/clients/lsp/lookout.h"
 #include "supervisor/clients/lsp/publisher.h"
 #include "supervisor/clients/lsp/survey.h"
 
-/* Each target costs the service a pass over its files. */
-enum { MOST_TARGETS = 32 };
-
 /* What the next `results` of the service holds. */
-typedef enum { AWAITS_NOTHING, AWAITS_LISTING, AWAITS_SOME, AWAITS_ALL } Awaited;
+typedef enum { AWAITS_NOTHING, AWAITS_LISTING, AWAITS_RESULTS } Awaited;
 
 struct LtrLink {
     LtrSubscription *current;   /* Or NULL. */
     LtrSubscription *successor; /* It waits for the last messages of the current one. */
     LtrLookout lookout;
     Awaited awaited;
+    int64_t mark;  /* Of the last listing, or 0. */
     bool looking;  /* For a service, and else at the store. */
     bool again;    /* The state may have changed since it was asked for. */
     bool farewell; /* The service has said that it stops. */
@@ -76,13 +75,6 @@ static void set_problem(LtrEditor *editor, const char *problem)
     editor->link->look_failed = false;
 }
 
-static void ask_for_results(LtrLink *link, Awaited awaited, GPtrArray *paths)
-{
-    link->awaited = awaited;
-    conn_send(link->current->conn, LTR_GET_RESULTS(.scope = LTR_SCOPE(.targets = paths),
-                                                   .brief = awaited == AWAITS_LISTING));
-}
-
 static void end_refresh(LtrEditor *editor)
 {
     editor->link->awaited = AWAITS_NOTHING;
@@ -91,29 +83,31 @@ static void end_refresh(LtrEditor *editor)
 }
 
 /* Returns the paths whose results are wanted. */
-static GPtrArray *take_listing(const LtrEditor *editor, const LtrResults *results)
+static GPtrArray *take_listing(const LtrEditor *editor, const LtrResultsReply *listing)
 {
+    const LtrResults *results = listing->results;
     g_ptr_array_unref(editor->link->project_failures);
     editor->link->project_failures = g_ptr_array_ref(results->problems);
     /* A service that has not yet listed any test file leaves the survey's in sight. */
-    if (results->files->len == 0 && editor->model->status->status != LTR_WORKSPACE_STATUS_EMPTY)
-        return g_ptr_array_new();
-    return model_take_listing(editor->model, results->files);
+    bool unlisted = !listing->partial && results->files->len == 0 &&
+                    editor->model->status->status != LTR_WORKSPACE_STATUS_EMPTY;
+    editor->link->mark = unlisted ? 0 : listing->mark;
+    return unlisted ? g_ptr_array_new() : model_take_listing(editor->model, listing);
 }
 
-static void take_results(LtrEditor *editor, const LtrResults *results)
+static void take_results(LtrEditor *editor, const LtrResultsReply *reply)
 {
     LtrLink *link = editor->link;
     g_autoptr(GPtrArray) wanted =
-        link->awaited != AWAITS_SOME ? take_listing(editor, results) : NULL;
-    if (link->awaited != AWAITS_LISTING)
-        model_take_results(editor->model, results->files);
-    if (link->awaited != AWAITS_LISTING || wanted->len == 0)
+        link->awaited == AWAITS_LISTING ? take_listing(editor, reply) : NULL;
+    if (wanted == NULL)
+        model_take_results(editor->model, reply->results->files);
+    if (wanted == NULL || wanted->len == 0) {
         end_refresh(editor);
-    else if (wanted->len > MOST_TARGETS)
-        ask_for_results(link, AWAITS_ALL, NULL);
-    else
-        ask_for_results(link, AWAITS_SOME, wanted);
+        return;
+    }
+    link->awaited = AWAITS_RESULTS;
+    conn_send(link->current->conn, LTR_GET_RESULTS(.paths = wanted));
 }
 
 static bool changes_the_files(const LtrEditor *editor, const GPtrArray *paths)
@@ -152,17 +146,14 @@ static void on_message(LtrEditor *editor, void *message)
         model_take_status(editor->model, ((const LtrStatusReply *)message)->status);
         break;
     case LTR_TAG_RESULTS_REPLY:
-        take_results(editor, ((const LtrResultsReply *)message)->results);
+        take_results(editor, message);
         break;
     case LTR_TAG_DRAFTED:
         model_take_drafts(editor->model, ((const LtrDrafted *)message)->files);
         publisher_hurry(editor->publisher);
         break;
     case LTR_TAG_REFUSED:
-        if (editor->link->awaited == AWAITS_SOME) /* One of the files has gone meanwhile. */
-            ask_for_results(editor->link, AWAITS_ALL, NULL);
-        else
-            publisher_say(editor, LTR_SAY_WARNING, ((const LtrRefused *)message)->message);
+        publisher_say(editor, LTR_SAY_WARNING, ((const LtrRefused *)message)->message);
         break;
     default:
         take_event(editor, message);
@@ -192,6 +183,7 @@ static void attach(LtrEditor *editor, LtrSubscription *subscription)
     LtrLink *link = editor->link;
     link->current = subscription;
     link->farewell = false;
+    link->mark = 0;
     set_problem(editor, NULL);
     subscription_listen(subscription, on_message, on_end);
     link_refresh(editor);
@@ -265,7 +257,7 @@ static void end_look(LtrEditor *editor, LtrErrand *errand)
     }
     if (editor->link->current == NULL && surveyed != NULL && !command_is_under_way(editor)) {
         model_take_status(editor->model, surveyed->status);
-        g_ptr_array_unref(take_listing(editor, surveyed->results));
+        g_ptr_array_unref(take_listing(editor, LTR_RESULTS_REPLY(.results = surveyed->results)));
         model_take_results(editor->model, surveyed->results->files);
     }
     if (editor->link->again)
@@ -285,7 +277,10 @@ void link_refresh(LtrEditor *editor)
         return;
     }
     conn_send(link->current->conn, LTR_GET_STATUS());
-    ask_for_results(link, AWAITS_LISTING, NULL);
+    g_autoptr(GPtrArray) unsure = link->mark > 0 ? model_unsure_paths(editor->model) : NULL;
+    link->awaited = AWAITS_LISTING;
+    conn_send(link->current->conn,
+              LTR_GET_RESULTS(.brief = true, .since = link->mark, .paths = unsure));
 }
 
 int link_descriptor(const LtrLink *link)
@@ -325,9 +320,9 @@ void link_focus(const LtrEditor *editor, const LtrDocument *document)
 void link_draft(const LtrEditor *editor, LtrDocument *document)
 {
     bool wanted = editor->wishes.run_on_type && documents_is_unsaved(editor->documents, document);
+    const LtrRevision *revision = document->revision;
+    g_autofree char *text = wanted ? code_from_bytes(revision->text, revision->size) : NULL;
     if (editor->link->current != NULL && (wanted || document->drafted))
-        conn_send(
-            editor->link->current->conn,
-            LTR_DRAFT(.path = document->path, .text = wanted ? document->revision->text : NULL));
+        conn_send(editor->link->current->conn, LTR_DRAFT(.path = document->path, .text = text));
     document->drafted = wanted;
 }

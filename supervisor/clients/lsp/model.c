@@ -25,6 +25,9 @@ LtrModel *model_new(LtrDocuments *documents)
         .files = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, tracked_free),
         .changed = set_new(),
         .stale = set_new(),
+        .unsure = set_new(),
+        .uncounted = g_hash_table_new(NULL, NULL),
+        .totals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref),
         .status = wire_copy(LTR_STATUS(.source = LTR_STATUS_SOURCE_STORE, .root = documents->root,
                                        .state = LTR_SERVICE_STATE_STOPPED)),
         .saves = 1,
@@ -37,12 +40,60 @@ void model_free(LtrModel *model)
     g_hash_table_unref(model->files);
     g_hash_table_unref(model->changed);
     g_hash_table_unref(model->stale);
+    g_hash_table_unref(model->unsure);
+    g_hash_table_unref(model->uncounted);
+    g_hash_table_unref(model->totals);
     wire_unref(model->status);
     g_free(model);
 }
 
+static void add_totals(LtrTotals *sum, const LtrTotals *part, int sign)
+{
+    sum->files += sign * part->files;
+    sum->stale += sign * part->stale;
+    sum->tests += sign * part->tests;
+    sum->passed += sign * part->passed;
+    sum->failed += sign * part->failed;
+    sum->skipped += sign * part->skipped;
+}
+
+static void count(const LtrModel *model, const LtrTracked *file, int sign)
+{
+    const LtrFileResult *result = tracked_shown(file)->result;
+    LtrTotals *own = LTR_TOTALS(.stale = !result->fresh);
+    view_count(result, own);
+    if (!g_hash_table_contains(model->totals, result->project))
+        g_hash_table_insert(model->totals, g_strdup(result->project), ltr_totals_new());
+    add_totals(g_hash_table_lookup(model->totals, result->project), own, sign);
+}
+
+void model_count(const LtrModel *model, const char *project, LtrTotals *totals)
+{
+    EACH_VALUE (const LtrTracked, file, model->uncounted)
+        count(model, file, 1);
+    g_hash_table_remove_all(model->uncounted);
+    if (project == NULL)
+        EACH_VALUE (const LtrTotals, part, model->totals)
+            add_totals(totals, part, 1);
+    else if (g_hash_table_contains(model->totals, project))
+        add_totals(totals, g_hash_table_lookup(model->totals, project), 1);
+}
+
+bool model_is_running(const LtrModel *model, const char *project)
+{
+    EACH_VALUE (const char, path, model->unsure) {
+        const LtrTracked *file = g_hash_table_lookup(model->files, path);
+        if (file->runs > 0 && g_str_equal(tracked_shown(file)->result->project, project))
+            return true;
+    }
+    return false;
+}
+
+/* Before any change of the file. */
 static void touch(const LtrModel *model, LtrTracked *file)
 {
+    if (g_hash_table_add(model->uncounted, file))
+        count(model, file, -1);
     wire_set(&file->tree, NULL);
     g_hash_table_add(model->changed, g_strdup(file->path));
 }
@@ -57,7 +108,9 @@ static LtrTracked *track(const LtrModel *model, const char *path, const char *pr
         *file = (LtrTracked){g_strdup(path), pinned_new(model->documents, none, false),
                              .ended = set_new()};
         g_hash_table_insert(model->files, file->path, file);
+        g_hash_table_add(model->uncounted, file);
     }
+    g_hash_table_add(model->unsure, g_strdup(path));
     touch(model, file);
     return file;
 }
@@ -129,7 +182,8 @@ static void take_run_end(LtrModel *model, const LtrRunFinished *run)
 static void end_batch(LtrModel *model, bool runs_go_on)
 {
     model->done = model->planned = 0;
-    EACH_VALUE (LtrTracked, file, model->files) {
+    EACH_VALUE (const char, path, model->unsure) {
+        LtrTracked *file = g_hash_table_lookup(model->files, path);
         if (file->queued || (file->runs > 0 && !runs_go_on))
             touch(model, file);
         file->queued = false;
@@ -258,26 +312,51 @@ static void take_freshness(const LtrModel *model, LtrTracked *file, bool fresh)
     file->saved->result->fresh = fresh;
 }
 
-GPtrArray *model_take_listing(LtrModel *model, const GPtrArray *files)
+static void note_agreement(const LtrModel *model, const LtrTracked *file)
 {
-    g_autoptr(GHashTable) listed = by_path(files);
-    g_autoptr(GList) known = g_hash_table_get_values(model->files);
-    for (const GList *item = known; item != NULL; item = item->next) {
-        LtrTracked *file = item->data;
-        if (!g_hash_table_contains(listed, file->path)) {
-            touch(model, file);
-            g_hash_table_remove(model->files, file->path);
-        }
-    }
+    if (file->told_in == 0 && !file->queued && file->runs == 0)
+        g_hash_table_remove(model->unsure, file->path);
+}
+
+static void forget(const LtrModel *model, const char *path)
+{
+    LtrTracked *file = g_hash_table_lookup(model->files, path);
+    g_hash_table_remove(model->unsure, path);
+    if (file == NULL)
+        return;
+    touch(model, file);
+    g_hash_table_remove(model->uncounted, file);
+    g_hash_table_remove(model->files, path);
+}
+
+GPtrArray *model_take_listing(LtrModel *model, const LtrResultsReply *listing)
+{
+    g_autoptr(GHashTable) listed = by_path(listing->results->files);
+    g_autoptr(GList) known = listing->partial ? NULL : g_hash_table_get_keys(model->files);
+    for (const GList *item = known; item != NULL; item = item->next)
+        if (!g_hash_table_contains(listed, item->data))
+            forget(model, item->data);
+    EACH (const char, path, listing->gone)
+        forget(model, path);
     GPtrArray *wanted = g_ptr_array_new_with_free_func(g_free);
     EACH_VALUE (const LtrFileResult, result, listed) {
         LtrTracked *file = g_hash_table_lookup(model->files, result->path);
-        if (file == NULL || supersedes(model, file, result))
+        if (file == NULL || supersedes(model, file, result)) {
             g_ptr_array_add(wanted, g_strdup(result->path));
-        else
+        } else {
             take_freshness(model, file, result->fresh);
+            note_agreement(model, file);
+        }
     }
     return wanted;
+}
+
+GPtrArray *model_unsure_paths(const LtrModel *model)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    EACH_VALUE (char, path, model->unsure)
+        g_ptr_array_add(paths, path);
+    return paths;
 }
 
 void model_take_results(LtrModel *model, const GPtrArray *files)
@@ -292,6 +371,7 @@ void model_take_results(LtrModel *model, const GPtrArray *files)
         file->saved = pinned_new(model->documents, result, false);
         file->stored = identify(result);
         file->told_in = 0;
+        note_agreement(model, file);
     }
 }
 

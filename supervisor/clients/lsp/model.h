@@ -22,9 +22,12 @@ typedef struct {
 
 typedef struct {
     LtrDocuments *documents;
-    GHashTable *files;   /* Path -> LtrTracked */
-    GHashTable *changed; /* The paths of the files that changed or went since they were shown. */
-    GHashTable *stale;   /* Saved paths whose tests have not run since. */
+    GHashTable *files;     /* Path -> LtrTracked */
+    GHashTable *changed;   /* The paths of the files that changed or went since they were shown. */
+    GHashTable *stale;     /* Saved paths whose tests have not run since. */
+    GHashTable *unsure;    /* The paths of the files that may not be as the store has them. */
+    GHashTable *uncounted; /* A set of the LtrTracked items that `totals` leaves out for now. */
+    GHashTable *totals;    /* A project's name -> LtrTotals */
     LtrStatus *status;
     int64_t saves; /* Counts the saved files, from 1. */
     int64_t done;
@@ -47,10 +50,19 @@ void model_note_save(LtrModel *model, const char *path);
 void model_take_event(LtrModel *model, const void *event);
 void model_take_status(LtrModel *model, const LtrStatus *status);
 
-/* Takes a list of LtrFileResult for every test file, brief ones will do. It forgets all other
- * files, and returns the paths of those whose whole result it needs. */
-GPtrArray *model_take_listing(LtrModel *model, const GPtrArray *files);
+/* Takes the results of all test files, or of those that may have changed; brief ones will do. It
+ * forgets the files that are gone, and returns the paths of those whose whole result it needs. */
+GPtrArray *model_take_listing(LtrModel *model, const LtrResultsReply *listing);
+
+/* What the next listing must speak of, even if the store has not changed. The paths are borrowed.
+ */
+GPtrArray *model_unsure_paths(const LtrModel *model);
+
 void model_take_results(LtrModel *model, const GPtrArray *files);
+
+/* Adds what is shown of a project, or with NULL of all, to the totals. */
+void model_count(const LtrModel *model, const char *project, LtrTotals *totals);
+bool model_is_running(const LtrModel *model, const char *project);
 
 /* All results that stand in for stored ones. NULL is none. */
 void model_take_drafts(LtrModel *model, const GPtrArray *files);

@@ -18,17 +18,11 @@ static json_object *describe(const LtrEditorState *state)
     return rpc_string(text->str);
 }
 
-void work_progress_tell(LtrWorkProgress *progress, const LtrRpc *rpc, const LtrEditorState *state)
+static void report(LtrWorkProgress *progress, const LtrRpc *rpc, const LtrEditorState *state)
 {
     bool running = state->planned > 0;
-    if (!running && !progress->shown)
-        return;
     bool begins = !progress->shown;
-    progress->shown = running;
-    progress->token += begins;
-    if (begins)
-        rpc_request(rpc, "window/workDoneProgress/create",
-                    RPC_OBJECT({"token", token_of(progress)}));
+    progress->shown = true;
     json_object *value = RPC_OBJECT(
         {"kind", rpc_string(begins    ? "begin"
                             : running ? "report"
@@ -36,4 +30,25 @@ void work_progress_tell(LtrWorkProgress *progress, const LtrRpc *rpc, const LtrE
         {"title", begins ? rpc_string("Tests") : NULL}, {"message", describe(state)},
         {"percentage", running ? json_object_new_int64(100 * state->done / state->planned) : NULL});
     rpc_notify(rpc, "$/progress", RPC_OBJECT({"token", token_of(progress)}, {"value", value}));
+}
+
+void work_progress_tell(LtrWorkProgress *progress, const LtrRpc *rpc, const LtrEditorState *state)
+{
+    bool running = state->planned > 0;
+    if (running && progress->request == 0)
+        progress->request = rpc_request(rpc, "window/workDoneProgress/create",
+                                        RPC_OBJECT({"token", token_of(progress)}));
+    if (running ? progress->granted : progress->shown)
+        report(progress, rpc, state);
+    /* A token that came too late for its batch serves the next. */
+    if (!running && progress->shown)
+        *progress = (LtrWorkProgress){.token = progress->token + 1};
+}
+
+bool work_progress_take_response(LtrWorkProgress *progress, const LtrRpcMessage *response)
+{
+    if (progress->request == 0 || json_object_get_int(response->id) != progress->request)
+        return false;
+    progress->granted = json_object_object_get(response->whole, "error") == NULL;
+    return progress->granted;
 }

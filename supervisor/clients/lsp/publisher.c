@@ -1,6 +1,5 @@
 #include "supervisor/clients/lsp/publisher.h"
 
-#include "common/store/view.h"
 #include "supervisor/clients/lsp/consent.h"
 #include "supervisor/clients/lsp/diagnostics.h"
 #include "supervisor/clients/lsp/link.h"
@@ -19,6 +18,8 @@ struct LtrPublisher {
     LtrDigest state;    /* As last told. */
     bool urgent;
     bool has_failed;            /* A test of this batch. */
+    char *first_failed;         /* The file of that test, until it is told. */
+    bool owes_refresh;          /* What was told may show in the lenses or hints of an open file. */
     bool behind;                /* The last turn left files untold. */
     int64_t gathering_since_us; /* 0 while nothing has happened since the last turn. */
     int64_t rested_us;          /* When the last turn will be as long ago as it took. */
@@ -40,6 +41,7 @@ void publisher_free(LtrPublisher *publisher)
     g_ptr_array_unref(publisher->answers);
     g_ptr_array_unref(publisher->events);
     diagnostics_free(publisher->diagnostics);
+    g_free(publisher->first_failed);
     g_free(publisher);
 }
 
@@ -56,6 +58,14 @@ void publisher_hurry(LtrPublisher *publisher)
     publisher->urgent = true;
 }
 
+void publisher_take_response(LtrPublisher *publisher, const LtrRpcMessage *response)
+{
+    if (!work_progress_take_response(&publisher->progress, response))
+        return;
+    publisher->state = (LtrDigest){0};
+    publisher->urgent = true;
+}
+
 void publisher_note_opening(LtrPublisher *publisher, const char *path)
 {
     diagnostics_repeat(publisher->diagnostics, path);
@@ -67,12 +77,14 @@ static void say_error(const LtrEditor *editor, const LtrErrorEvent *event)
     publisher_say(editor, note ? LTR_SAY_LOG : LTR_SAY_WARNING, event->message);
 }
 
-static bool tells_of_failure(const void *event)
+/* The test file, if the event tells of a failure. */
+static const char *failed_path(const void *event)
 {
+    const LtrTestFinished *test = event;
+    const LtrRunFinished *run = event;
     if (wire_tag(event) == LTR_TAG_TEST_FINISHED)
-        return ((const LtrTestFinished *)event)->status == LTR_TEST_STATUS_FAILED;
-    return wire_tag(event) == LTR_TAG_RUN_FINISHED &&
-           ((const LtrRunFinished *)event)->errors->len > 0;
+        return test->status == LTR_TEST_STATUS_FAILED ? test->path : NULL;
+    return wire_tag(event) == LTR_TAG_RUN_FINISHED && run->errors->len > 0 ? run->path : NULL;
 }
 
 void publisher_take_event(const LtrEditor *editor, void *event)
@@ -80,8 +92,10 @@ void publisher_take_event(const LtrEditor *editor, void *event)
     LtrPublisher *publisher = editor->publisher;
     int tag = wire_tag(event);
     publisher->urgent |= tag == LTR_TAG_BATCH_FINISHED;
-    if (tells_of_failure(event) && !publisher->has_failed)
+    if (!publisher->has_failed && failed_path(event) != NULL) {
+        wire_set_string((const char **)&publisher->first_failed, failed_path(event));
         publisher->urgent = publisher->has_failed = true;
+    }
     publisher->has_failed &= tag != LTR_TAG_BATCH_STARTED;
 
     if (tag == LTR_TAG_TEST_FINISHED || tag == LTR_TAG_RUN_STARTED || tag == LTR_TAG_RUN_PARKED)
@@ -118,13 +132,12 @@ static GPtrArray *changed_paths(const LtrModel *model)
     return paths;
 }
 
-static void tell_files(const LtrEditor *editor)
+static void tell_files(const LtrEditor *editor, const GPtrArray *paths)
 {
     LtrPublisher *publisher = editor->publisher;
     const LtrModel *model = editor->model;
     bool draws = editor->wishes.own_views;
     g_autoptr(LtrTreeChange) change = ltr_tree_change_new();
-    g_autoptr(GPtrArray) paths = changed_paths(model);
     int64_t deadline_us = g_get_monotonic_time() + LONGEST_TURN_US;
     EACH (char, path, paths) {
         LtrTracked *file = g_hash_table_lookup(model->files, path);
@@ -140,23 +153,31 @@ static void tell_files(const LtrEditor *editor)
             break;
     }
     publisher->behind = g_hash_table_size(model->changed) > 0;
-    diagnostics_take_projects(publisher->diagnostics, link_project_failures(editor->link));
-    diagnostics_publish(publisher->diagnostics, editor);
     if (draws && paths->len > 0)
         rpc_notify(&editor->rpc, "livetest/tree", wire_json(change));
+    diagnostics_take_projects(publisher->diagnostics, link_project_failures(editor->link));
+    diagnostics_publish(publisher->diagnostics, editor);
 }
 
-static void count_project(const LtrModel *model, LtrProjectStatus *project, LtrTotals *totals)
+static bool changes_open_file(const LtrEditor *editor)
 {
-    EACH_VALUE (const LtrTracked, file, model->files) {
-        const LtrFileResult *result = tracked_shown(file)->result;
-        if (project != NULL && !g_str_equal(result->project, project->name))
-            continue;
-        view_count(result, totals);
-        totals->stale += !result->fresh;
-        if (project != NULL && project->state == LTR_PROJECT_STATE_IDLE && file->runs > 0)
-            project->state = LTR_PROJECT_STATE_RUNNING;
+    EACH_VALUE (const char, path, editor->model->changed) {
+        const LtrTracked *file = g_hash_table_lookup(editor->model->files, path);
+        EACH_VALUE (const LtrDocument, document, editor->documents->open)
+            if (file == NULL || pinned_refers_to(tracked_shown(file), document->path))
+                return true;
     }
+    return false;
+}
+
+/* It waits for no rest, and for no other file: neither here, nor in the editor's queue. */
+static void tell_first_failure(LtrEditor *editor)
+{
+    g_autofree char *path = g_steal_pointer(&editor->publisher->first_failed);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_ptr_array_add(paths, path);
+    editor->publisher->owes_refresh |= changes_open_file(editor);
+    tell_files(editor, paths);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -173,10 +194,12 @@ static LtrEditorState *state_of(const LtrEditor *editor)
                          .problem = link_problem(editor->link), .status = model->status,
                          .done = model->done, .planned = model->planned));
     wire_set(&state->status->totals, ltr_totals_new());
-    count_project(model, NULL, state->status->totals);
+    model_count(model, NULL, state->status->totals);
     EACH (LtrProjectStatus, project, state->status->projects) {
         LtrProjectTotals *row = wire_copy(LTR_PROJECT_TOTALS(.name = project->name));
-        count_project(model, project, row->totals);
+        model_count(model, project->name, row->totals);
+        if (project->state == LTR_PROJECT_STATE_IDLE && model_is_running(model, project->name))
+            project->state = LTR_PROJECT_STATE_RUNNING;
         g_ptr_array_add(state->projects, row);
     }
     EACH_VALUE (const char, path, model->stale)
@@ -201,17 +224,6 @@ static bool tell_state(const LtrEditor *editor)
     return true;
 }
 
-static bool changes_open_file(const LtrEditor *editor)
-{
-    EACH_VALUE (const char, path, editor->model->changed) {
-        const LtrTracked *file = g_hash_table_lookup(editor->model->files, path);
-        EACH_VALUE (const LtrDocument, document, editor->documents->open)
-            if (file == NULL || pinned_refers_to(tracked_shown(file), document->path))
-                return true;
-    }
-    return false;
-}
-
 static void ask_for_refresh(LtrEditor *editor)
 {
     if (editor->wishes.refreshes_lenses)
@@ -220,20 +232,27 @@ static void ask_for_refresh(LtrEditor *editor)
         rpc_request(&editor->rpc, "workspace/inlayHint/refresh", NULL);
 }
 
+void publisher_give_answers(LtrPublisher *publisher)
+{
+    EACH (LtrErrand, errand, publisher->answers)
+        errand_respond(errand);
+    g_ptr_array_set_size(publisher->answers, 0);
+}
+
 static void release_held(const LtrEditor *editor)
 {
     LtrPublisher *publisher = editor->publisher;
     EACH (const LtrRecord, event, publisher->events)
         rpc_notify(&editor->rpc, "livetest/event", wire_json(event));
-    EACH (LtrErrand, errand, publisher->answers)
-        errand_respond(errand);
     g_ptr_array_set_size(publisher->events, 0);
-    g_ptr_array_set_size(publisher->answers, 0);
+    publisher_give_answers(publisher);
 }
 
 int publisher_publish(LtrEditor *editor)
 {
     LtrPublisher *publisher = editor->publisher;
+    if (publisher->first_failed != NULL)
+        tell_first_failure(editor);
     int64_t now_us = g_get_monotonic_time();
     if (publisher->gathering_since_us == 0)
         publisher->gathering_since_us = now_us;
@@ -242,11 +261,13 @@ int publisher_publish(LtrEditor *editor)
     if (now_us < due_us && !publisher->behind)
         return (int)((due_us - now_us + 999) / 1000);
 
-    bool in_sight = changes_open_file(editor);
-    tell_files(editor);
+    publisher->owes_refresh |= changes_open_file(editor);
+    g_autoptr(GPtrArray) paths = changed_paths(editor->model);
+    tell_files(editor, paths);
     /* At rest, a hint may also have gone with the output that it showed. */
-    if ((tell_state(editor) && editor->model->planned == 0) || in_sight)
+    if ((tell_state(editor) && editor->model->planned == 0) || publisher->owes_refresh)
         ask_for_refresh(editor);
+    publisher->owes_refresh = false;
     bool settled = !publisher->behind && link_is_settled(editor->link);
     if (settled)
         release_held(editor);

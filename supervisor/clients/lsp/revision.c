@@ -10,23 +10,47 @@ typedef struct {
     uint32_t end;
 } Span;
 
-LtrRevision *revision_new(const char *text)
+/* GLib would replace each NUL as well. */
+static GString *made_valid(const char *text, size_t size)
+{
+    GString *valid = g_string_sized_new(size);
+    for (size_t at = 0; at < size; at++) {
+        size_t length = strnlen(text + at, size - at);
+        g_autofree char *part = g_utf8_make_valid(text + at, (gssize)length);
+        g_string_append(valid, part);
+        at += length;
+        if (at < size)
+            g_string_append_c(valid, '\0');
+    }
+    return valid;
+}
+
+static bool ends_line(char c)
+{
+    return c == '\n' || c == '\r';
+}
+
+static bool holds(const LtrRevision *revision, const char *part)
+{
+    return memmem(revision->text, revision->size, part, strlen(part)) != NULL;
+}
+
+LtrRevision *revision_new(const char *text, size_t size)
 {
     LtrRevision *revision = g_rc_box_new0(LtrRevision);
-    revision->text = g_utf8_make_valid(text, -1);
-    revision->digest = digest_string(revision->text);
+    GString *valid = made_valid(text, size);
+    revision->size = (uint32_t)valid->len;
+    revision->text = g_string_free(valid, FALSE);
+    revision->digest = digest_bytes(revision->text, revision->size);
     revision->starts = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     revision->moves = digest_table_new_full(g_free, (GDestroyNotify)g_array_unref);
-    revision->has_separators = strstr(text, "\u2028") != NULL || strstr(text, "\u2029") != NULL;
-    uint32_t offset = 0;
-    for (;;) {
-        g_array_append_val(revision->starts, offset);
-        offset += (uint32_t)strcspn(revision->text + offset, "\r\n");
-        if (revision->text[offset] == '\0')
-            break;
-        offset += strncmp(revision->text + offset, "\r\n", 2) == 0 ? 2 : 1;
+    revision->has_separators = holds(revision, "\u2028") || holds(revision, "\u2029");
+    for (uint32_t offset = 0; offset <= revision->size; offset++) {
+        const char *at = revision->text + offset;
+        if (offset == 0 || (ends_line(at[-1]) && !(at[-1] == '\r' && at[0] == '\n')))
+            g_array_append_val(revision->starts, offset);
     }
-    g_array_append_val(revision->starts, offset);
+    g_array_append_val(revision->starts, revision->size);
     return revision;
 }
 
@@ -64,15 +88,11 @@ static uint32_t start_of(const LtrRevision *revision, int32_t line)
     return g_array_index(revision->starts, uint32_t, line - 1);
 }
 
-static uint32_t size_of(const LtrRevision *revision)
-{
-    return start_of(revision, line_count(revision) + 1);
-}
-
 /* A column past the end of the line stands for that end. */
-static uint32_t advance(const char *text, uint32_t offset, int64_t columns)
+static uint32_t advance(const LtrRevision *revision, uint32_t offset, int64_t columns)
 {
-    while (columns > 0 && strchr("\r\n", text[offset]) == NULL) {
+    const char *text = revision->text;
+    while (columns > 0 && offset < revision->size && !ends_line(text[offset])) {
         uint32_t next = (uint32_t)(g_utf8_next_char(text + offset) - text);
         columns -= columns_between(text, offset, next);
         offset = next;
@@ -83,8 +103,8 @@ static uint32_t advance(const char *text, uint32_t offset, int64_t columns)
 static uint32_t offset_of(const LtrRevision *revision, LtrPosition position)
 {
     if (position.line > line_count(revision))
-        return size_of(revision);
-    return advance(revision->text, start_of(revision, nearest_line(revision, position.line)),
+        return revision->size;
+    return advance(revision, start_of(revision, nearest_line(revision, position.line)),
                    position.column);
 }
 
@@ -94,19 +114,20 @@ static LtrPosition position_in(const LtrRevision *revision, int32_t line, uint32
 }
 
 LtrRevision *revision_edit(const LtrRevision *revision, LtrPosition start, LtrPosition end,
-                           const char *text)
+                           const char *text, size_t size)
 {
     uint32_t kept = offset_of(revision, start);
     g_autoptr(GString) edited = g_string_new_len(revision->text, kept);
-    g_string_append(edited, text);
-    g_string_append(edited, revision->text + MAX(kept, offset_of(revision, end)));
-    return revision_new(edited->str);
+    uint32_t rest = MAX(kept, offset_of(revision, end));
+    g_string_append_len(edited, text, (gssize)size);
+    g_string_append_len(edited, revision->text + rest, revision->size - rest);
+    return revision_new(edited->str, edited->len);
 }
 
 const LtrOutline *revision_outline(LtrRevision *revision, const char *path)
 {
     if (revision->outline == NULL)
-        revision->outline = outline_parse(path, revision->text, size_of(revision));
+        revision->outline = outline_parse(path, revision->text, revision->size);
     return revision->outline;
 }
 
@@ -136,23 +157,23 @@ LtrPosition revision_from_code(const LtrRevision *revision, int64_t line, int64_
 {
     if (!revision->has_separators)
         return (LtrPosition){nearest_line(revision, line),
-                             (int32_t)CLAMP(column - 1, 0, size_of(revision))};
+                             (int32_t)CLAMP(column - 1, 0, revision->size)};
     const char *text = revision->text;
     uint32_t offset = 0;
-    while (line > 1 && text[offset] != '\0') {
-        size_t line_break = line_break_size(text + offset, text + size_of(revision));
+    while (line > 1 && offset < revision->size) {
+        size_t line_break = line_break_size(text + offset, text + revision->size);
         offset += MAX(line_break, 1);
         line -= line_break > 0;
     }
     int32_t shown = 1;
     while (shown < line_count(revision) && start_of(revision, shown + 1) <= offset)
         shown++;
-    return position_in(revision, shown, advance(text, offset, column - 1));
+    return position_in(revision, shown, advance(revision, offset, column - 1));
 }
 
 int64_t revision_code_line(const LtrRevision *revision, int32_t line)
 {
-    g_autoptr(LtrLines) lines = lines_new(revision->text, size_of(revision));
+    g_autoptr(LtrLines) lines = lines_new(revision->text, revision->size);
     return lines_position(lines, start_of(revision, nearest_line(revision, line))).line;
 }
 

@@ -6,23 +6,24 @@
 #include "common/wire/wire.h"
 
 typedef struct {
-    char *text;          /* Valid UTF-8, without a byte-order mark. */
+    char *text; /* Valid UTF-8, without a byte-order mark. It may hold NULs. */
+    uint32_t size;
     LtrDigest digest;    /* Of `text`. */
     LtrDigest content;   /* Of the file that it was read from, or none. */
-    GArray *starts;      /* Of uint32_t: one for each line, and then the size. */
+    GArray *starts;      /* Of uint32_t: one for each line, and then `size`. */
     LtrOutline *outline; /* Once asked for. */
     GHashTable *moves;   /* Another revision's digest -> where its lines are in this one. */
     bool has_separators; /* U+2028 or U+2029, which end a line for JavaScript. */
 } LtrRevision;
 
-LtrRevision *revision_new(const char *text);
+LtrRevision *revision_new(const char *text, size_t size);
 LtrRevision *revision_ref(LtrRevision *revision);
 void revision_unref(LtrRevision *revision);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrRevision, revision_unref)
 
 /* With `text` in place of what lies between the two positions. */
 LtrRevision *revision_edit(const LtrRevision *revision, LtrPosition start, LtrPosition end,
-                           const char *text);
+                           const char *text, size_t size);
 
 const LtrOutline *revision_outline(LtrRevision *revision, const char *path);
 

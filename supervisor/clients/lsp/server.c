@@ -166,6 +166,12 @@ static void on_message(LtrEditor *editor, void *data)
         method->take(editor, message);
 }
 
+static void on_response(LtrEditor *editor, void *response)
+{
+    if (editor->publisher != NULL)
+        publisher_take_response(editor->publisher, response);
+}
+
 static void on_end(LtrEditor *editor, void *data)
 {
     editor->ended = true;
@@ -176,9 +182,10 @@ static void *read_messages(void *data)
     LtrEditor *editor = data;
     for (;;) {
         g_autoptr(LtrRpcMessage) message = rpc_receive(&editor->rpc);
-        if (message == NULL || g_str_equal(message->method, "exit"))
+        if (message == NULL || g_strcmp0(message->method, "exit") == 0)
             break;
-        inbox_post(editor->inbox, on_message, g_steal_pointer(&message),
+        LtrHandler handler = message->method != NULL ? on_message : on_response;
+        inbox_post(editor->inbox, handler, g_steal_pointer(&message),
                    (GDestroyNotify)rpc_message_free);
     }
     inbox_post(editor->inbox, on_end, NULL, NULL);
@@ -197,6 +204,8 @@ static void serve(LtrEditor *editor)
         if (watched[1].revents != 0)
             link_take_news(editor);
         inbox_deliver(editor->inbox, editor);
+        if (editor->shut_down)
+            publisher_give_answers(editor->publisher);
         timeout_ms = editor->listens && !editor->shut_down ? publisher_publish(editor) : -1;
     }
 }
@@ -205,7 +214,7 @@ bool lsp_serve(LtrCli *cli)
 {
     LtrEditor editor = {
         .cli = cli,
-        .rpc = {&rpc_headers, stdin, stdout},
+        .rpc = {.framing = &rpc_headers, .in = stdin, .out = stdout, .dialect = LTR_RPC_LSP},
         .inbox = inbox_new(),
         .errands = g_ptr_array_new_with_free_func((GDestroyNotify)errand_free),
     };

@@ -15,7 +15,8 @@ bool cmd_timeline(LtrCli *cli, GError **error)
     g_autoptr(LtrScope) scope = cli_scope(cli);
     g_autoptr(LtrStepFilter) filter =
         filter_new(cli->root, scope->cwd, options->file, options->steps, error);
-    g_autoptr(LtrRecording) recording = filter != NULL ? take_recording(cli, scope, error) : NULL;
+    g_autoptr(LtrRecording) recording =
+        filter != NULL ? take_recording(cli, scope, NULL, error) : NULL;
     if (recording == NULL || !filter_fit(filter, recording, error))
         return false;
     cli->red = view_is_red(recording_summary(recording)->result);

@@ -4,7 +4,6 @@ LtrCall *call_new(LtrSession *session, LtrRpcMessage *request)
 {
     LtrCall *call = g_new(LtrCall, 1);
     *call = (LtrCall){.session = session, .request = request};
-    g_mutex_init(&call->lock);
     return call;
 }
 
@@ -12,43 +11,7 @@ void call_free(LtrCall *call)
 {
     g_thread_join(call->thread);
     rpc_message_free(call->request);
-    g_mutex_clear(&call->lock);
     g_free(call);
-}
-
-void call_cancel(LtrCall *call)
-{
-    g_mutex_lock(&call->lock);
-    call->cancelled = true;
-    if (call->conn != NULL)
-        conn_hang_up(call->conn);
-    g_mutex_unlock(&call->lock);
-}
-
-bool call_finish(LtrCall *call)
-{
-    g_mutex_lock(&call->lock);
-    call->over = true;
-    bool wanted = !call->cancelled;
-    g_mutex_unlock(&call->lock);
-    return wanted;
-}
-
-bool call_is_over(LtrCall *call)
-{
-    g_mutex_lock(&call->lock);
-    bool over = call->over;
-    g_mutex_unlock(&call->lock);
-    return over;
-}
-
-static void wait_on(LtrCall *call, LtrConn *conn)
-{
-    g_mutex_lock(&call->lock);
-    call->conn = conn;
-    if (call->cancelled && conn != NULL)
-        conn_hang_up(conn);
-    g_mutex_unlock(&call->lock);
 }
 
 static json_object *progress_token(const LtrCall *call)
@@ -60,13 +23,11 @@ static json_object *progress_token(const LtrCall *call)
 static void tell_progress(LtrCall *call, const LtrRunFinished *run)
 {
     g_autofree char *text = g_strdup_printf("%s %s", run->path, ltr_file_status_names[run->status]);
-    g_mutex_lock(&call->lock);
-    if (!call->cancelled)
+    if (!cancel_has_come(&call->cancel))
         rpc_notify(&call->session->rpc, "notifications/progress",
                    RPC_OBJECT({"progressToken", json_object_get(progress_token(call))},
                               {"progress", json_object_new_int(++call->files_run)},
                               {"message", rpc_string(text)}));
-    g_mutex_unlock(&call->lock);
 }
 
 static void *await_reply(LtrCall *call, LtrConn *conn, const LtrType *reply, int64_t deadline_us,
@@ -92,10 +53,10 @@ void *call_ask(LtrCall *call, const void *request, const LtrType *reply, int64_t
         (events = service_subscribe(call->session->cli, service, NULL, error)) == NULL)
         return NULL;
     LtrConn *conn = events != NULL ? events : service->conn;
-    wait_on(call, conn);
+    cancel_aim(&call->cancel, conn);
     conn_send(conn, request);
     void *answer = await_reply(call, conn, reply, deadline_us, error);
-    wait_on(call, NULL);
+    cancel_aim(&call->cancel, NULL);
     return answer;
 }
 
@@ -116,7 +77,7 @@ bool call_flag(const LtrCall *call, const char *name)
 
 int call_number(const LtrCall *call, const char *name, int otherwise)
 {
-    json_object *number = json_member(call_arguments(call), name, json_type_int);
+    json_object *number = json_object_object_get(call_arguments(call), name);
     return number != NULL ? json_object_get_int(number) : otherwise;
 }
 

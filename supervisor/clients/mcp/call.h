@@ -1,18 +1,16 @@
 /* One call of a tool: its arguments, and its questions to the service. */
 #pragma once
 
+#include "supervisor/clients/ltrctl/cancel.h"
 #include "supervisor/clients/mcp/session.h"
 
 typedef struct {
     LtrSession *session;
     LtrRpcMessage *request;
     GThread *thread;
-    int files_run; /* For progress, which may only grow. */
-
-    GMutex lock; /* Of the rest. */
-    LtrConn *conn;
-    bool cancelled;
-    bool over;
+    int files_run;       /* For progress, which may only grow. */
+    LtrCanceller cancel; /* Makes `call_ask` fail. The call must then not be answered. */
+    int over;            /* Atomic: its thread has nothing more to wait for. */
 } LtrCall;
 
 /* Takes over the request. */
@@ -20,13 +18,6 @@ LtrCall *call_new(LtrSession *session, LtrRpcMessage *request);
 
 /* Waits for its thread. */
 void call_free(LtrCall *call);
-
-/* From another thread: makes `call_ask` fail. The service then cancels a run of this call. */
-void call_cancel(LtrCall *call);
-
-/* False if it was cancelled, and must not be answered. */
-bool call_finish(LtrCall *call);
-bool call_is_over(LtrCall *call);
 
 /* Sends a request to the service, and returns its reply. Meanwhile the client hears of each test
  * file that ends, if it asked for progress. */

@@ -76,19 +76,24 @@ static json_object *discovered(void)
                       {"capabilities", capabilities()}, {"instructions", rpc_string(INSTRUCTIONS)});
 }
 
+static json_object *text_result(const char *text, bool is_error)
+{
+    json_object *content = json_object_new_array();
+    json_object_array_add(content,
+                          RPC_OBJECT({"type", rpc_string("text")}, {"text", rpc_string(text)}));
+    return RPC_OBJECT({"content", content}, {"isError", json_object_new_boolean(is_error)});
+}
+
 static void *answer_call(void *data)
 {
     LtrCall *call = data;
     g_autoptr(GError) error = NULL;
     g_autofree char *answer = tools_answer(call, &error);
-    if (!call_finish(call))
-        return NULL;
-    json_object *content = json_object_new_array();
-    json_object_array_add(content,
-                          RPC_OBJECT({"type", rpc_string("text")},
-                                     {"text", rpc_string(answer ? answer : error->message)}));
-    respond(&call->session->rpc, call->request,
-            RPC_OBJECT({"content", content}, {"isError", json_object_new_boolean(answer == NULL)}));
+    if (!cancel_has_come(&call->cancel))
+        respond(&call->session->rpc, call->request,
+                text_result(answer != NULL ? answer : error->message, answer == NULL));
+    rpc_message_settle(call->request);
+    g_atomic_int_set(&call->over, true);
     return NULL;
 }
 
@@ -101,7 +106,7 @@ static void begin_call(Server *server, LtrRpcMessage **request)
         return;
     }
     for (guint i = server->calls->len; i-- > 0;)
-        if (call_is_over(server->calls->pdata[i]))
+        if (g_atomic_int_get(&((LtrCall *)server->calls->pdata[i])->over))
             g_ptr_array_remove_index_fast(server->calls, i);
     LtrCall *call = call_new(server->session, g_steal_pointer(request));
     call->thread = g_thread_new("call", answer_call, call);
@@ -151,7 +156,7 @@ static void take_notification(const Server *server, const LtrRpcMessage *notific
     json_object *id = json_object_object_get(notification->params, "requestId");
     EACH (LtrCall, call, server->calls)
         if (json_object_equal(call->request->id, id))
-            call_cancel(call);
+            cancel_now(&call->cancel);
 }
 
 void mcp_serve(const LtrCli *cli)
@@ -163,11 +168,13 @@ void mcp_serve(const LtrCli *cli)
         g_autoptr(LtrRpcMessage) message = rpc_receive(&session->rpc);
         if (message == NULL)
             break;
+        if (message->method == NULL)
+            continue;
         if (message->id == NULL)
             take_notification(&server, message);
         else if (check_version(&session->rpc, message))
             take_request(&server, &message);
     }
     EACH (LtrCall, call, calls)
-        call_cancel(call);
+        cancel_now(&call->cancel);
 }

@@ -35,7 +35,7 @@ LtrSession *session_new(const LtrCli *cli)
     LtrSession *session = g_new(LtrSession, 1);
     *session = (LtrSession){
         .cli = cli,
-        .rpc = {&rpc_lines, stdin, stdout},
+        .rpc = {.framing = &rpc_lines, .in = stdin, .out = stdout, .dialect = LTR_RPC_MCP},
         .at_start = current_failures(cli),
         .marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                        (GDestroyNotify)g_ptr_array_unref),

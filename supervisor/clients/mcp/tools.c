@@ -180,14 +180,25 @@ json_object *tools_list(void)
     return list;
 }
 
+/* To JSON Schema, 5.0 is an integer too. */
+static bool is_count(const json_object *value)
+{
+    bool is_number =
+        json_object_is_type(value, json_type_int) || json_object_is_type(value, json_type_double);
+    double number = json_object_get_double(value);
+    return is_number && number >= 0 && (number > G_MAXINT || number == (int)number);
+}
+
 static bool fits(const Parameter *parameter, json_object *value)
 {
     if (value == NULL)
         return !parameter->required;
+    if (parameter->type == json_type_int)
+        return is_count(value);
     if (!json_object_is_type(value, parameter->type))
         return false;
     if (parameter->type != json_type_array)
-        return parameter->type != json_type_int || json_object_get_int(value) >= 0;
+        return true;
     for (size_t i = 0; i < json_object_array_length(value); i++)
         if (!json_object_is_type(json_object_array_get_idx(value, i), json_type_string))
             return false;

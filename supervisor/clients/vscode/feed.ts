@@ -99,7 +99,10 @@ export class Feed {
   }
 
   #tell(entries: Entry[]): void {
-    this.#runs.tell(entries.flatMap((entry) => this.#verdictsOf(entry)));
+    // The window takes them one by one, so a failure does not wait behind the tests that passed.
+    const rank = ({ node }: Verdict) => (isRed(node.state) ? 0 : 1);
+    const verdicts = entries.flatMap((entry) => this.#verdictsOf(entry));
+    this.#runs.tell(verdicts.sort((a, b) => rank(a) - rank(b)));
     for (const entry of entries) entry.dimmed = entry.file.stale && entry.file.state !== 'running';
     const dimmed = entries.filter((entry) => entry.dimmed).map(({ item }) => item);
     if (dimmed.length > 0) this.#controller.invalidateTestResults(dimmed);

@@ -2,12 +2,18 @@
 
 #include "supervisor/clients/ltrctl/service.h"
 
-LtrRecording *take_recording(const LtrCli *cli, LtrScope *scope, GError **error)
+LtrRecording *take_recording(const LtrCli *cli, LtrScope *scope, LtrCanceller *cancel,
+                             GError **error)
 {
-    if (!cli_check_config(cli, error))
+    g_autoptr(LtrService) service = cli_check_config(cli, error) ? service_open(cli, error) : NULL;
+    if (service == NULL)
         return NULL;
     g_autoptr(GPtrArray) env = cli_environment();
+    cancel_aim(cancel, service->conn);
     g_autoptr(LtrRecorded) reply =
-        service_call(cli, LTR_RECORD_TEST(.env = env, .scope = scope), &ltr_recorded_type, error);
+        conn_call(service->conn, LTR_RECORD_TEST(.env = env, .scope = scope), &ltr_recorded_type,
+                  LTR_NO_DEADLINE, error);
+    cancel_aim(cancel, NULL);
+    service_leave(cli, service);
     return reply != NULL ? recording_open(reply->summary->file, error) : NULL;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "common/recording/recording.h"
+#include "supervisor/clients/ltrctl/cancel.h"
 #include "supervisor/clients/ltrctl/cli.h"
 
-/* Starts a private supervisor if none runs. */
-LtrRecording *take_recording(const LtrCli *cli, LtrScope *scope, GError **error);
+/* Starts a private supervisor if none runs. `cancel` may be NULL. */
+LtrRecording *take_recording(const LtrCli *cli, LtrScope *scope, LtrCanceller *cancel,
+                             GError **error);

@@ -10,8 +10,11 @@ import { CART, FAILING, FILES, LONG, TESTS, lineOf } from '../ltrctl/timeline/fi
 async function connect(t, project) {
   const env = cleanEnvironment({ LTR_E2E_PROJECT: project.outside });
   const { client, ask, move } = await startDebugClient(project.root, env);
-  t.after(() => client.stop());
+  let stopping;
+  const disconnect = () => (stopping ??= client.stop());
+  t.after(disconnect);
   return {
+    disconnect,
     client,
     ask,
     move,
@@ -47,6 +50,16 @@ test('a debug client replays a test', async (t) => {
     assert.equal(await move('reverseContinue'), inCart('sum +=', 'breakpoint'));
     assert.equal(await watch('sum'), '0');
     assert.equal(await watch('coupon', 2), '20');
+    for (const [expression, value] of Object.entries({
+      'items[sum].price': '4',
+      'items[0].price <= items[1].price': 'true',
+      "item.name === 'tea' && items.length > -1": 'true',
+      "sum === '0' || items === null": 'false',
+      '!sum && item.name': '"tea"',
+      'sum && nothing': '0',
+    }))
+      assert.equal(await watch(expression), value, expression);
+    await assert.rejects(watch('item === items[0]'), /cannot be told/);
     await assert.rejects(watch('total(items)'));
     const names = (await ask('stackTrace')).stackFrames.map((frame) => frame.name);
     assert.deepEqual(names.slice(0, 2), ['total', 'checkout']);
@@ -73,11 +86,11 @@ test('a debug client replays a test', async (t) => {
     const { client, ask, move, watch, breakAt } = await connect(t, project);
     await client.initializeRequest();
     const early = await breakAt(
-      { line: ADDING, condition: 'sum === 700' },
+      { line: ADDING, condition: 'sum >= 700 && item' },
       { line: ADDING - 1, condition: 'isOdd(sum)' },
     );
-    assert.equal(early[0].reason, 'pending');
-    assert.match(early[1].message, /compares a variable or a property with a literal/);
+    assert.deepEqual([early[0].reason, early[1].reason], ['pending', 'failed']);
+    assert.match(early[1].message, /can only look up a path/);
     await ask('configurationDone');
     assert.equal(await move('launch', { test: LONG }), inCart('sum +=', 'breakpoint'));
     assert.equal(await watch('sum'), '700');
@@ -106,6 +119,28 @@ test('a debug client replays a test', async (t) => {
     assert.deepEqual((await ask('stackTrace')).stackFrames[0].source, source);
     await ask('setBreakpoints', { source });
     assert.match(await move('continue'), /exception$/);
+  });
+
+  await t.test('or calls off a recording that would not end', async (t) => {
+    await project.ltrctl('pause');
+    project.write('src/waits.test.ts', `test('waits', () => new Promise(() => {}), 200000);`);
+    const { client, ask, disconnect } = await connect(t, project);
+    await ask('initialize', { adapterID: 'test', supportsProgressReporting: true });
+    const ids = new Set();
+    for (const command of ['cancel', 'terminate', 'disconnect']) {
+      const begun = client.waitForEvent('progressStart');
+      const launch = assert.rejects(ask('launch', { test: 'src/waits.test.ts' }), {
+        message: 'cancelled',
+      });
+      const { progressId } = (await begun).body;
+      ids.add(progressId);
+      await Promise.all([
+        launch,
+        command === 'disconnect' ? disconnect() : ask(command, { progressId }),
+      ]);
+    }
+    assert.equal(ids.size, 3);
+    assert.equal((await project.ltrctl('timeline', FAILING)).code, 1);
   });
 
   await t.test('or says what is missing', async (t) => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { createProject, runners } from '../../../support/project.mjs';
+import { dial } from '../../../support/socket.mjs';
 import {
   CART,
   CART_TEST,
@@ -11,6 +12,7 @@ import {
   openEditor,
   settle,
   spanned,
+  startServer,
   WHOLE,
 } from './support.mjs';
 
@@ -138,6 +140,71 @@ for (const runner of runners) {
       typist.about(CART, 'didClose');
       await diagnosed(typist, CART_TEST, 0);
       await closeEditor(typist);
+    });
+
+    test('a NUL hides nothing after it, saved or not', async () => {
+      const path = 'src/nul.test.js';
+      project.write(path, "// \0\ntest('nul', () => expect(`\0`.length - 1).toBe(0));\n");
+      await settle(project, editor);
+      assert.equal((await project.result(path)).status, 'passed');
+      const typist = await openEditor(project, { runOnType: true });
+      typist.about(path, 'didOpen', { text: project.read(path) });
+      typist.type(path, 1, project.read(path).split('\n')[1].lastIndexOf('0'), '7/*\0*/', 1);
+      const [failure] = await diagnosed(typist, path, 1);
+      assert.equal(failure.range.start.line, 1);
+      assert.match(failure.message, /expected \+0 to be 7|Received: 0/);
+      await closeEditor(typist);
+      project.remove(path);
+      await settle(project, editor);
+    });
+
+    test('an editor gets only what it has said that it takes', async () => {
+      const plain = startServer(project);
+      plain.response = { error: { code: -32603, message: 'no' } };
+      await plain.initialize({}, { window: { workDoneProgress: true } });
+      plain.about(CART, 'didOpen', { text: project.read(CART) });
+      const [action] = await plain.about(CART, 'codeAction', { ...WHOLE, context: {} });
+      assert.match(action.command, /^livetest\./);
+      await plain.execute('start');
+      project.write('src/waits.test.js', `test('waits', () => new Promise(() => {}), 200000);`);
+      await plain.waitFor({ method: 'window/workDoneProgress/create' });
+      await plain.execute('pause');
+      assert.deepEqual(
+        plain.events.filter(({ method }) => method === '$/progress'),
+        [],
+      );
+
+      const run = plain.execute('resume');
+      await Promise.all([plain.request('shutdown'), run]);
+      plain.notify('exit', []);
+      assert.equal(await plain.closed, 0);
+      project.remove('src/waits.test.js');
+      await settle(project, editor);
+    });
+
+    test('after a save, the service tells only of the files that it reached', async () => {
+      project.write('src/other.test.js', `test('other', () => {});`);
+      await project.settle();
+      const client = await dial(project);
+      const results = (request) => {
+        const reply = client.waitFor('results', client.mark());
+        client.send({ type: 'results', scope: {}, brief: true, ...request });
+        return reply;
+      };
+      const paths = (reply) => reply.results.files.map(({ path }) => path);
+      const whole = await results();
+      assert.deepEqual(paths(whole), [CART_TEST, 'src/other.test.js']);
+      await save(CART, 'a + b', 'b + a');
+      const part = await results({ since: whole.mark, paths: ['src/no.test.js'] });
+      assert.deepEqual(
+        [part.partial, paths(part), part.gone],
+        [true, [CART_TEST], ['src/no.test.js']],
+      );
+      project.remove('src/other.test.js');
+      await project.settle();
+      const relisted = await results({ since: part.mark });
+      assert.deepEqual([!!relisted.partial, paths(relisted)], [false, [CART_TEST]]);
+      await client.stop();
     });
 
     test('a code action updates a snapshot', async () => {

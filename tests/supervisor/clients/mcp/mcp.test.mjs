@@ -1,6 +1,8 @@
 // `ltrctl mcp`, through the official client.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { test } from 'node:test';
 import { ltrctlPath } from '../../../support/environment.mjs';
 import { createProject, vitest } from '../../../support/project.mjs';
@@ -102,6 +104,32 @@ test('an agent edits, and asks', async (t) => {
     git('add', '.');
     git('commit', '-qm', 'second');
     assert.equal(await ask('uncovered_changes', { base: 'first' }), text);
+
+    for (const mark of ['assume-unchanged', 'skip-worktree']) {
+      git('update-index', `--${mark}`, 'src/cart.js');
+      project.edit('src/cart.js', 'return 1', 'return 2');
+      assert.match(
+        await ask('uncovered_changes'),
+        /^## src\/cart\.js\s+Lines that never ran:\n {3}7\n\nFailed/,
+      );
+      project.edit('src/cart.js', 'sum + price', 'price + sum');
+      assert.match(await ask('affected'), /src\/cart\.test\.js/);
+      project.edit('src/cart.js', 'price + sum', 'sum + price');
+      project.edit('src/cart.js', 'return 2', 'return 1');
+      git('update-index', `--no-${mark}`, 'src/cart.js');
+    }
+
+    project.write('src/inner/two.js', 'export const a = 1;\nexport const b = 2;\n');
+    git('-C', 'src/inner', 'init', '-q');
+    git('-C', 'src/inner', 'add', '.');
+    git('-C', 'src/inner', 'commit', '-qm', 'first');
+    git('-c', 'advice.addEmbeddedRepo=false', 'add', '.');
+    git('commit', '-qm', 'a submodule');
+    project.edit('src/inner/two.js', '2', '3');
+    assert.match(
+      await ask('uncovered_changes'),
+      /^## src\/inner\/two\.js\s+Lines that never ran:\n {3}2\n\nFailed/,
+    );
   });
 
   await t.test('update_snapshots writes them', async () => {
@@ -186,14 +214,33 @@ test('the protocol, line by line', async (t) => {
     [
       [1, '2024-11-05'],
       ['two', '2025-11-25'],
-      [null, -32700],
-      [null, -32600],
-      [null, -32600],
+      [undefined, -32700],
+      [undefined, -32600],
+      [undefined, -32600],
       [3, -32601],
       [4, -32022],
       [5, -32602],
-      [null, -32600],
+      [undefined, -32600],
       [6, undefined],
     ],
   );
+
+  // Revision 2025-03-26 has batches.
+  const server = project.spawnEditor(ltrctlPath, ['mcp']);
+  const batch = [
+    request(1, 'ping'),
+    request(undefined, 'notifications/initialized'),
+    '7',
+    request(2, 'tools/call', {
+      name: 'status',
+      arguments: { timeoutMs: 0, since: 'never' },
+    }).replace(':0,', ':5.0,'),
+  ];
+  server.stdin.write(`[${batch[1]}]\n[${batch}]\n`);
+  const [line] = await once(createInterface({ input: server.stdout }), 'line');
+  const [invalid, ping, called] = JSON.parse(line);
+  assert.deepEqual([invalid.error.code, ping.id, called.id], [-32600, 1, 2]);
+  assert.match(called.result.content[0].text, /no mark/);
+  server.stdin.end();
+  await once(server, 'close');
 });

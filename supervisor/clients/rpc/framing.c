@@ -1,5 +1,4 @@
-/* headers.c: the framing of the Language Server and Debug Adapter protocols. */
-#include "supervisor/clients/rpc/rpc.h"
+#include "supervisor/clients/rpc/framing.h"
 
 #include <string.h>
 
@@ -32,7 +31,7 @@ static bool find_length(const GString *header, guint64 *length)
     return false;
 }
 
-static bool read_message(FILE *in, size_t limit, GString *message)
+static bool read_message(FILE *in, GString *message)
 {
     g_autoptr(GString) header = g_string_new(NULL);
     guint64 left = 0;
@@ -49,7 +48,7 @@ static bool read_message(FILE *in, size_t limit, GString *message)
         size_t count = fread(chunk, 1, MIN(left, sizeof chunk), in);
         if (count == 0)
             return false;
-        g_string_append_len(message, chunk, (gssize)MIN(count, limit + 1 - message->len));
+        g_string_append_len(message, chunk, (gssize)MIN(count, LTR_RPC_LIMIT + 1 - message->len));
         left -= count;
     }
     return true;
@@ -61,3 +60,21 @@ static void write_message(FILE *out, const char *message)
 }
 
 const LtrFraming rpc_headers = {read_message, write_message};
+
+static bool read_line(FILE *in, GString *message)
+{
+    for (int c = getc(in); c != EOF; c = getc(in)) {
+        if (c == '\n' && message->len > 0)
+            return true;
+        if (message->len <= LTR_RPC_LIMIT && (message->len > 0 || !g_ascii_isspace(c)))
+            g_string_append_c(message, (char)c);
+    }
+    return message->len > 0;
+}
+
+static void write_line(FILE *out, const char *message)
+{
+    (void)fprintf(out, "%s\n", message);
+}
+
+const LtrFraming rpc_lines = {read_line, write_line};
