@@ -15,6 +15,11 @@ static int line_at(const char *text, size_t offset)
     return line;
 }
 
+static bool holds_utf8(json_object *value)
+{
+    return g_utf8_validate(json_object_to_json_string(value), -1, NULL);
+}
+
 LtrJsonFile *json_file_read(const char *path, const char *name, LtrJsonDialect dialect,
                             GError **error)
 {
@@ -39,6 +44,14 @@ LtrJsonFile *json_file_read(const char *path, const char *name, LtrJsonDialect d
         mistake = "the file must hold an object";
     else if (end < strlen(file->text))
         mistake = "text follows the closing brace";
+    /* npm lets such bytes pass, and in a comment they do no harm. */
+    const char *invalid = NULL;
+    if (!g_utf8_validate(file->text, -1, &invalid) &&
+        (mistake != NULL ? invalid == file->text + end
+                         : dialect != LTR_JSON_STRICT && !holds_utf8(file->top))) {
+        mistake = "it is in another encoding; save it as UTF-8";
+        end = (size_t)(invalid - file->text);
+    }
     if (mistake == NULL)
         return g_steal_pointer(&file);
     error_set(error, LTR_ERROR_CONFIG, "%s:%d: not valid JSON: %s", name, line_at(file->text, end),

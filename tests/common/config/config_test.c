@@ -111,6 +111,10 @@ static void broken_json_names_its_line(void **state)
     assert_refused("{\n\"a\" 1\n}",
                    ":2: not valid JSON: object property name separator ':' expected");
     assert_refused("{}\n}", ":2: not valid JSON: text follows the closing brace");
+    assert_refused("\xff\xfe{", ":1: not valid JSON: it is in another encoding; save it as UTF-8");
+    assert_refused("{\n\"watch\": [\"caf\xe9\"]}",
+                   ":2: not valid JSON: it is in another encoding; save it as UTF-8");
+    assert_refused("// caf\xe9\n[]", ":2: not valid JSON: the file must hold an object");
     assert_refused("[]", ":1: not valid JSON: the file must hold an object");
     assert_refused("", ":1: not valid JSON: unexpected end of data");
 }
