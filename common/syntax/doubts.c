@@ -90,14 +90,6 @@ static const char *find_in(const LtrSyntaxTree *tree, const LtrNode *node)
     return doubt;
 }
 
-static bool has_token(const LtrSyntaxTree *tree, const LtrNode *node, const char *text)
-{
-    EACH_CHILD (child, node)
-        if (child->kind == LTR_NODE_TOKEN && node_reads(tree, child, text))
-            return true;
-    return false;
-}
-
 bool doubts_may_be_name(const LtrSyntaxTree *tree, const LtrNode *pause)
 {
     const LtrNode *function = pause->parent;
@@ -105,7 +97,7 @@ bool doubts_may_be_name(const LtrSyntaxTree *tree, const LtrNode *pause)
         function = function->parent;
     bool awaits = pause->kind == LTR_NODE_AWAIT;
     if (function != NULL)
-        return !has_token(tree, function, awaits ? "async" : "*");
+        return !node_has_token(tree, function, awaits ? "async" : "*");
     const LtrNode *value = pause->first->next;
     return !awaits || strchr("([`+-/", tree->text[value->start]) != NULL ||
            line_break_between(tree->text, pause->first->end, value->start);

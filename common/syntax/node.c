@@ -44,6 +44,14 @@ bool node_reads_any(const LtrSyntaxTree *tree, const LtrNode *node, const char *
     return *texts != NULL;
 }
 
+bool node_has_token(const LtrSyntaxTree *tree, const LtrNode *parent, const char *text)
+{
+    EACH_CHILD (child, parent)
+        if (child->kind == LTR_NODE_TOKEN && node_reads(tree, child, text))
+            return true;
+    return false;
+}
+
 const LtrNode *node_last_child(const LtrNode *node)
 {
     const LtrNode *child = node != NULL ? node->first : NULL;

@@ -43,14 +43,6 @@ static const LtrNode *find_function(const LtrSyntaxTree *tree, const LtrRegion *
     return function;
 }
 
-static bool has_token(const LtrSyntaxTree *tree, const LtrNode *function, const char *token)
-{
-    EACH_CHILD (child, function)
-        if (child->kind == LTR_NODE_TOKEN && node_reads(tree, child, token))
-            return true;
-    return false;
-}
-
 /* `eval` refuses it, even within an ES module. */
 static bool names_import_meta(const LtrSyntaxTree *tree, const LtrNode *function)
 {
@@ -66,7 +58,7 @@ static char *write_patch(const LtrSyntaxTree *tree, const LtrNode *function, con
     LtrPosition at = lines_position(tree->lines, body->start);
     GString *code = g_string_new("");
     g_string_printf(code, "(0,{\"%s\":%s()=>", key,
-                    has_token(tree, function, "async") ? "async" : "");
+                    node_has_token(tree, function, "async") ? "async" : "");
     int32_t column = at.line > 1 ? 0 : (int32_t)code->len;
     for (int32_t line = 1; line < at.line; line++)
         g_string_append_c(code, '\n');
@@ -91,7 +83,8 @@ GPtrArray *patches_between(const LtrShape *before, GBytes *ran, const LtrShape *
         if (successor == NULL || digest_equal(region->body, successor->body))
             continue;
         const LtrNode *function = tree->flaw == NULL ? find_function(tree, successor) : NULL;
-        if (function == NULL || has_token(tree, function, "*") || names_import_meta(tree, function))
+        if (function == NULL || node_has_token(tree, function, "*") ||
+            names_import_meta(tree, function))
             return NULL;
         LtrPatch *patch = ltr_patch_new();
         patch->probe = region->text_probe;

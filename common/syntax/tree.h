@@ -149,6 +149,7 @@ const LtrNode *node_unwrap(const LtrNode *node); /* From parentheses and type ca
 bool node_is_function(const LtrNode *node);
 bool node_reads(const LtrSyntaxTree *tree, const LtrNode *node, const char *text);
 bool node_reads_any(const LtrSyntaxTree *tree, const LtrNode *node, const char *const *texts);
+bool node_has_token(const LtrSyntaxTree *tree, const LtrNode *parent, const char *text);
 const LtrNode *node_last_child(const LtrNode *node);
 
 /* `&&`, `||` or `??`. */
