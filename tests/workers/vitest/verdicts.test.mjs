@@ -33,6 +33,8 @@ const files = {
     test.fails('fails', () => expect(1).toBe(2));
     test('exits', () => process.exit(3));
     test('annotates', ({ annotate }) => annotate('note'));
+    test('attaches', ({ annotate }) => annotate('note', { path: 'lib.ts' }));
+    test('attaches what is missing', ({ annotate }) => annotate('note', { path: 'none.txt' }));
     describe.concurrent('together', () => {
       let release;
       const released = new Promise((resolve) => (release = resolve));
@@ -120,6 +122,19 @@ describe(vitest.title, () => {
       assert.equal(`${error.frames[0].path}:${error.frames[0].line}`, place);
     });
   }
+});
+
+test('a file fails where its meta cannot reach the main process', async (t) => {
+  const project = await createProject(t, {
+    runner: vitest,
+    files: {
+      'data.test.js': `test('t', ({ task }) => { task.meta.seen = new Date(); });`,
+      'code.test.js': `test('t', ({ task }) => { task.meta.call = () => {}; });`,
+    },
+  });
+  const { failures } = (await project.ltrctl('run', '--json')).json;
+  assert.deepEqual([...new Set(failures.map(({ path }) => path))], ['code.test.js']);
+  assert.match(failures[0].message, /could not be cloned/);
 });
 
 test('a file can leave the jsdom that was set up ahead', async (t) => {

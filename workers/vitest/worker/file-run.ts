@@ -18,6 +18,7 @@ import { createConsole } from './console';
 import { type Delegate, type Driver, letTimersFire } from './driver';
 import type { Environments } from './environment';
 import { toFailure } from './failures';
+import { mainProcessMethods } from './main-process';
 import { Modules } from './modules';
 import { imitateThread } from './pool-kinds';
 import { Reporter } from './reporter';
@@ -121,6 +122,7 @@ export class FileRunner {
           }
         },
       methods: {
+        ...mainProcessMethods(this.config.root),
         transform: (url: string) => modules.ask({ ask: 'transform', url }).value,
         resolveSnapshotPath: async (path: string) => {
           await letTimersFire();
@@ -130,8 +132,6 @@ export class FileRunner {
           (file.changedSnapshots += added + updated),
         onCollected: () => this.guardSnapshots(),
         onUnhandledError: this.unhandled.bind(this),
-        onTaskArtifactRecord: (_test: string, artifact: object) => artifact,
-        onTaskAnnotate: (_test: string, annotation: object) => annotation,
         getCountOfFailedTests: () => reporter.failedTests,
       },
     };
