@@ -64,6 +64,14 @@ static const json_object *bearer_of_type_errors(const LtrPlainRun *run, const GP
     return first;
 }
 
+/* As in a stored title, a NUL becomes U+FFFD. */
+static char *title_of(json_object *text)
+{
+    return json_object_is_type(text, json_type_string)
+               ? g_utf8_make_valid(json_object_get_string(text), json_object_get_string_len(text))
+               : g_strdup(text != NULL ? json_object_get_string(text) : "");
+}
+
 /* True if one of them failed. */
 static bool add_tests(const LtrPlainRunner *runner, GHashTable *verdicts, const char *path,
                       const json_object *file)
@@ -72,12 +80,12 @@ static bool add_tests(const LtrPlainRunner *runner, GHashTable *verdicts, const 
     g_autoptr(GPtrArray) tests = items_of(file, "assertionResults");
     EACH (const json_object, test, tests) {
         g_autoptr(GPtrArray) suites = items_of(test, "ancestorTitles");
-        g_autoptr(GPtrArray) titles = g_ptr_array_new();
+        g_autoptr(GPtrArray) titles = g_ptr_array_new_with_free_func(g_free);
         if (suites->len > 0 && is_root_suite(runner, file, suites->pdata[0]))
             g_ptr_array_remove_index(suites, 0);
         EACH (json_object, suite, suites)
-            g_ptr_array_add(titles, (char *)json_object_get_string(suite));
-        g_ptr_array_add(titles, (char *)text_of(test, "title"));
+            g_ptr_array_add(titles, title_of(suite));
+        g_ptr_array_add(titles, title_of(json_object_object_get(test, "title")));
         verdicts_add_test(verdicts, path, titles, status_of(test));
         failed |= status_of(test) == LTR_TEST_STATUS_FAILED;
     }

@@ -90,3 +90,9 @@ test('tests that Jest runs in its own process see the arguments of the script al
   const result = await project.ltrctl('verify', '--json');
   assert.deepEqual([result.code, result.json.status], [0, 'equal']);
 });
+
+test('a NUL in a title is no difference', async (t) => {
+  const files = { 'a.test.js': String.raw`describe('a\0b', () => test('c\0d', () => {}));` };
+  const project = await createProject(t, { runner: jest30, files });
+  assert.equal((await project.ltrctl('verify', '--json')).json.status, 'equal');
+});
