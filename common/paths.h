@@ -8,7 +8,8 @@
 
 #define LTR_STATE_FOLDER ".livetest"
 #define LTR_OWN_PROGRAM "/proc/self/exe"
-#define LTR_CACHE_FOLDER "cache" /* In it, for the adapters. */
+#define LTR_CACHE_FOLDER "cache"     /* In it, for the adapters. */
+#define LTR_EPOCH_FILE "cache/epoch" /* Likewise, for the `unseen` input. */
 
 /* Neither looks at the disk. `path` may be absolute or relative to the root. The first gives a
  * file that Yarn's Plug'n'Play shows under a virtual path its real one. */

@@ -245,6 +245,12 @@ static LtrDigest contents_digest(LtrDisk *disk, LtrDigest all, GPtrArray *files)
     return all;
 }
 
+static LtrDigest workspace_digest(LtrDisk *disk)
+{
+    return digest_chain(marker(0), contents_digest(disk, tree_digest(disk->tree, "."),
+                                                   tree_files(disk->tree, NULL)));
+}
+
 static LtrDigest names_digest(const LtrDisk *disk, const char *globs)
 {
     LtrDigest all = marker(0);
@@ -379,8 +385,11 @@ static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, Lt
     case LTR_INPUT_KIND_NAMESAKE:
         return digest_chain(marker(0), tree_namesakes(disk->tree, key));
     case LTR_INPUT_KIND_WORKSPACE:
-        return digest_chain(marker(0), contents_digest(disk, tree_digest(disk->tree, "."),
-                                                       tree_files(disk->tree, NULL)));
+        return workspace_digest(disk);
+    case LTR_INPUT_KIND_UNSEEN: {
+        g_autofree char *epoch = path_state(disk->root, LTR_EPOCH_FILE);
+        return digest_chain(workspace_digest(disk), digest_file(epoch));
+    }
     case LTR_INPUT_KIND_CONTENTS:
         return contents_digest(disk, marker(0), tree_matching(disk->tree, key));
     case LTR_INPUT_KIND_NAMES:

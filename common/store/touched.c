@@ -49,6 +49,7 @@ void touched_by_content(const LtrLedger *ledger, const char *path, bool finished
     if (!finished)
         return;
     touch(ledger, LTR_INPUT_KIND_WORKSPACE, "", facts);
+    touch(ledger, LTR_INPUT_KIND_UNSEEN, "", facts);
     touch_matching(ledger, LTR_INPUT_KIND_CONTENTS, path, facts);
 }
 
@@ -57,7 +58,7 @@ bool touched_is_input(const LtrLedger *ledger, const char *path)
     g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
     touched_by_content(ledger, path, true, facts);
     EACH_VALUE (const LtrFact, fact, facts)
-        if (fact->recorded && fact->kind != LTR_INPUT_KIND_WORKSPACE)
+        if (fact->recorded && fact->kind != LTR_INPUT_KIND_WORKSPACE && fact->kind != LTR_INPUT_KIND_UNSEEN)
             return true;
     return false;
 }

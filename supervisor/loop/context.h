@@ -15,6 +15,7 @@ typedef struct LtrMeasuring LtrMeasuring;
 typedef struct LtrOutlineCache LtrOutlineCache;
 typedef struct LtrSteppedCache LtrSteppedCache;
 typedef struct LtrOverlay LtrOverlay;
+typedef struct LtrUnseen LtrUnseen;
 
 typedef struct {
     const char *root;
@@ -32,6 +33,7 @@ typedef struct {
     LtrOutlineCache *outlines;
     LtrSteppedCache *stepped;
     LtrMeasuring *measuring;
+    LtrUnseen *unseen;
     LtrOverlay *overlay;  /* Only in a guest for unsaved text. */
     GHashTable *children; /* Pid -> LtrChild */
     GHashTable *held;     /* The path of a test file that must not run -> the LtrClient. */

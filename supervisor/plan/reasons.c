@@ -41,6 +41,7 @@ char *reason_for_fact(const LtrFact *fact)
         [LTR_INPUT_KIND_PLACE] = {"it can learn its absolute folder, and ran in another", ""},
         [LTR_INPUT_KIND_NAMES] = {"files came or went that match ", ""},
         [LTR_INPUT_KIND_CONTENTS] = {"it is opaque, and something changed in ", ""},
+        [LTR_INPUT_KIND_UNSEEN] = {"its config, a transformer or a preload is opaque", ""},
     };
     return g_strdelimit(g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL),
                         "\n", ' ');

@@ -233,7 +233,7 @@ static void on_message(void *data, void *message)
          * its folder shows in the setups and the answers. */
         EACH (const LtrInput, input, ((LtrHostHolds *)message)->inputs)
             if (input->kind != LTR_INPUT_KIND_WORKSPACE && input->kind != LTR_INPUT_KIND_PLACE)
-                witness_add(host->process->witness, input->kind, input->key);
+                node_hold(host->process, input);
         return;
     }
     if (tag == LTR_TAG_LOADED && host->loaded == NULL)

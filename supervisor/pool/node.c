@@ -2,6 +2,8 @@
 
 #include "common/log.h"
 #include "common/paths.h"
+#include "supervisor/pool/preloads.h"
+#include "supervisor/pool/unseen.h"
 
 #include <sys/stat.h>
 
@@ -36,14 +38,20 @@ static LtrChild *spawn(LtrContext *context, const LtrLaunch *launch, LtrNodeOpti
         g_ptr_array_add(argv, argument);
     EACH (char, argument, options.node_args)
         g_ptr_array_add(argv, argument);
-    g_ptr_array_add(argv, adapter);
-    g_ptr_array_add(argv, (char *)options.role);
-    g_ptr_array_add(argv, (char *)log_level_name());
 
     g_auto(GStrv) env = launch_environ(launch, context->root, context->disk->env);
     EACH (const LtrEnvChange, change, options.env)
         env = change->value != NULL ? g_environ_setenv(env, change->name, change->value, TRUE)
                                     : g_environ_unsetenv(env, change->name);
+    g_autofree char *first = path_installed("preload.cjs");
+    if (preloads_are_named(argv, env)) {
+        env = preloads_put_first(env, first);
+        g_ptr_array_add(argv, first);
+    }
+    g_ptr_array_add(argv, adapter);
+    g_ptr_array_add(argv, (char *)options.role);
+    g_ptr_array_add(argv, (char *)log_level_name());
+
     g_autofree char *folder = path_absolute(context->root, launch->root);
     return child_spawn(context, options.channel, folder, argv, env, options.extra_fd, error);
 }
@@ -70,6 +78,14 @@ void node_free(LtrNodeProcess *process)
     witness_free(process->witness);
     g_strfreev(process->caller_env);
     g_free(process);
+}
+
+void node_hold(LtrNodeProcess *process, const LtrInput *input)
+{
+    LtrWitness *witness = process->witness;
+    if (input->kind == LTR_INPUT_KIND_UNSEEN)
+        unseen_ran(witness->context->unseen, witness->since_tick);
+    witness_add(witness, input->kind, input->key);
 }
 
 LtrDigest node_seal(LtrNodeProcess *process)

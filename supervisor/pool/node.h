@@ -25,6 +25,9 @@ LtrNodeProcess *node_start(LtrContext *context, const LtrLaunch *launch, LtrNode
                            GError **error);
 void node_free(LtrNodeProcess *process);
 
+/* Takes an input of a `holds` message. */
+void node_hold(LtrNodeProcess *process, const LtrInput *input);
+
 /* Adds what the witness has seen to `held`, and returns that. */
 LtrDigest node_seal(LtrNodeProcess *process);
 

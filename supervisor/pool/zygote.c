@@ -57,7 +57,8 @@ static void on_message(void *data, void *message)
     LtrContext *context = child_of(zygote)->context;
     switch (wire_tag(message)) {
     case LTR_TAG_ZYGOTE_HOLDS:
-        witness_add_inputs(zygote->process->witness, ((LtrZygoteHolds *)message)->inputs);
+        EACH (const LtrInput, input, ((LtrZygoteHolds *)message)->inputs)
+            node_hold(zygote->process, input);
         if (zygote->prepared != NULL)
             node_seal(zygote->process);
         return;

@@ -6,6 +6,7 @@
 #include "common/paths.h"
 #include "common/store/view.h"
 #include "supervisor/batch/taping.h"
+#include "supervisor/pool/unseen.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/record.h"
@@ -138,6 +139,12 @@ static LtrRound *finish_batch(LtrService *service)
     return batch;
 }
 
+static bool is_of_everything(const LtrScope *scope)
+{
+    return scope->targets->len == 0 && scope->name == NULL && !scope->failed &&
+           scope->project == NULL && scope->changes == NULL && scope->shard == NULL;
+}
+
 static void begin_run(LtrService *service)
 {
     LtrRequest *request = g_queue_pop_head(&service->runs);
@@ -161,6 +168,9 @@ static void begin_run(LtrService *service)
         /* A write through a map or a hard link elsewhere makes no event. */
         journal_verify_reach(service->context.journal, LTR_REACH_WATCHED);
     }
+    unseen_review(service->context.unseen);
+    if (taping == NULL && is_of_everything(run->scope))
+        unseen_renew(service->context.unseen);
     if (taping == NULL)
         server_reply(request->client, LTR_RUN_ACCEPTED());
     service->batch = batch_new(service->roster, service->parking, run, now);
@@ -187,6 +197,7 @@ static void begin_live_batch(LtrService *service, const GPtrArray *changes)
     if (service->batch != NULL) {
         service->batch->cancelled = true;
         cancelled = finish_batch(service);
+        unseen_review(context->unseen);
     }
     bool saved = false;
     EACH (const LtrChange, change, changes)
@@ -247,6 +258,11 @@ static void begin_batch(LtrService *service)
     }
     if (watcher_in_burst(context->watcher))
         return;
+    if (service->batch == NULL && context->serving && unseen_review(context->unseen)) {
+        watcher_hold_back(context->watcher); /* The change may be a quiet one. */
+        service->due |= service->waiters.length > 0;
+        service->status_written = false;
+    }
     if (service->batch != NULL)
         EACH_CHANGE (change, context->journal, service->batch->since_tick)
             if (!change->quiet)

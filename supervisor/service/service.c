@@ -3,6 +3,7 @@
 #include "common/log.h"
 #include "supervisor/drafts/overlay.h"
 #include "supervisor/pool/stepped.h"
+#include "supervisor/pool/unseen.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/store/commit.h"
 #include "supervisor/store/import.h"
@@ -71,6 +72,7 @@ LtrService *service_new(const char *root, LtrConfig *config, const char *config_
     context->outlines = outlines_new(context);
     context->stepped = stepped_new(context);
     context->measuring = measuring_new(context);
+    context->unseen = unseen_new(context);
     context->tree = tree_new(root);
     context->server = server_new(
         context, (LtrServerHandler){service_take_request, service_forget_client, service_status,
@@ -177,6 +179,7 @@ void service_free(LtrService *service)
     g_clear_pointer(&context->overlay, overlay_free);
     stepped_free(context->stepped);
     measuring_free(context->measuring);
+    unseen_free(context->unseen);
     outlines_free(context->outlines);
     g_clear_pointer(&context->watcher, watcher_free);
     g_clear_pointer(&context->journal, journal_free);

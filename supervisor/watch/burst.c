@@ -115,6 +115,11 @@ bool watcher_holds_back(const LtrWatcher *watcher)
     return watcher->holds_back;
 }
 
+void watcher_hold_back(LtrWatcher *watcher)
+{
+    watcher->holds_back = true;
+}
+
 void watcher_release(LtrWatcher *watcher)
 {
     watcher->holds_back = false;

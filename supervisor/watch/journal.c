@@ -51,11 +51,13 @@ void journal_touched(const LtrJournal *journal, const LtrChange *change, GHashTa
     if (change->anything) {
         EACH_VALUE (LtrFact, fact, journal->ledger->facts)
             g_hash_table_add(facts, fact);
-        return;
+    } else {
+        touched_by_content(journal->ledger, change->path, !change->unfinished, facts);
+        if (change->appeared || change->vanished)
+            touched_by_name(journal->ledger, change->path, facts);
     }
-    touched_by_content(journal->ledger, change->path, !change->unfinished, facts);
-    if (change->appeared || change->vanished)
-        touched_by_name(journal->ledger, change->path, facts);
+    /* pool/unseen.h says when that one changes. */
+    g_hash_table_remove(facts, ledger_find_fact(journal->ledger, LTR_INPUT_KIND_UNSEEN, ""));
 }
 
 static void append(LtrJournal *journal, LtrChange change)
@@ -95,7 +97,7 @@ bool journal_verify_reach(LtrJournal *journal, LtrReach reach)
     bool changed = false;
     for (GList *item = facts; item != NULL; item = item->next) {
         LtrFact *fact = item->data;
-        if (fact->node.judged && fact->reach == reach)
+        if (fact->node.judged && fact->reach == reach && fact->kind != LTR_INPUT_KIND_UNSEEN)
             changed |= journal_verify(journal, fact);
     }
     return changed;

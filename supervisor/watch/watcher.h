@@ -33,6 +33,7 @@ bool watcher_in_quiet_burst(const LtrWatcher *watcher);
 
 /* True from a quiet change that matters until it is released, by the batch that takes it in. */
 bool watcher_holds_back(const LtrWatcher *watcher);
+void watcher_hold_back(LtrWatcher *watcher);
 void watcher_release(LtrWatcher *watcher);
 
 /* NULL while events suffice. */

@@ -23,7 +23,7 @@ export function send(message: wire.FromHost | wire.FromZygote | wire.FromWorker)
 }
 
 /** Blocks until a message has come. */
-export function receive<Message extends wire.ToZygote | wire.ToWorker>(): Message {
+export function receive<Message extends wire.Load | wire.ToZygote | wire.ToWorker>(): Message {
   return decoder.decode(native.receive()) as Message;
 }
 

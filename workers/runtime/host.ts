@@ -7,6 +7,7 @@ import { toFailure } from './failure';
 import { HostReads } from './hostReads';
 import { log } from './log';
 import { native } from './native';
+import type { Preloaded } from './preloads';
 import { copyEnv, envChangesSince, saveEnv } from './trace/env';
 import { setOwnFiles } from './trace/paths';
 import { setObserver } from './trace/recorder';
@@ -29,8 +30,9 @@ class HostService {
   readonly #reads = new HostReads();
   #undoSetupEnv?: () => void;
 
-  constructor(adapter: Adapter) {
+  constructor(adapter: Adapter, preloaded: wire.Input[] = []) {
     this.#adapter = adapter;
+    for (const input of preloaded) this.#reads.held.add(input);
     setObserver(this.#reads);
   }
 
@@ -38,7 +40,7 @@ class HostService {
     setOwnFiles();
     const reply = await this.#replyTo(request);
     if (reply === undefined) return;
-    const inputs = this.#reads.held.takeNew();
+    const inputs = this.#reads.takeHolds();
     if (inputs.length > 0) send({ type: 'holds', inputs });
     send(reply);
   }
@@ -116,12 +118,12 @@ class HostService {
   }
 }
 
-export function serveHost(adapter: Adapter): void {
-  const service = new HostService(adapter);
+export function serveHost(adapter: Adapter, early?: Preloaded<wire.Load>): void {
+  const service = new HostService(adapter, early?.inputs);
   // Requests start in order. Questions overlap each other; anything else runs alone.
   let lastAlone: Promise<unknown> = Promise.resolve();
   const questions = new Set<Promise<unknown>>();
-  listen((request) => {
+  const take = (request: wire.ToHost): void => {
     const handle = (): Promise<void> => service.handle(request).catch(crash);
     if (request.type === 'question') {
       const answered: Promise<unknown> = lastAlone
@@ -131,7 +133,9 @@ export function serveHost(adapter: Adapter): void {
     } else {
       lastAlone = Promise.all([lastAlone, ...questions]).then(handle);
     }
-  });
+  };
+  if (early) take(early.request);
+  listen(take);
 }
 
 /** `changed` and `question` have no way to fail, and a host that missed one cannot be trusted. */

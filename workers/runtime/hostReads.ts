@@ -2,7 +2,8 @@
 import type * as wire from '#schema';
 import { InputSet } from './trace/inputSet';
 import { type OwnFiles, setOwnFiles } from './trace/paths';
-import type { Observer } from './trace/recorder';
+import type { Command, Observer } from './trace/recorder';
+import { inputsOfCommand, inputsOfUnseenCode } from './trace/unseenCode';
 
 type Stage = 'config' | 'setup' | 'teardown';
 
@@ -11,6 +12,7 @@ export class HostReads implements Observer {
   // A stage's code stays loaded, with whatever it read then, so these sets only grow.
   readonly #inputs = { config: new InputSet(), setup: new InputSet(), teardown: new InputSet() };
   readonly #written = new Set<string>();
+  #ranUnseen = false;
   #setupFiles: OwnFiles = new Map();
   #running?: { stage: Stage; reads: InputSet; writes: Set<string> };
 
@@ -24,11 +26,26 @@ export class HostReads implements Observer {
     this.#running.writes.add(path);
   }
 
-  touched(effect: wire.Effect): void {
-    // Not held, or every save would restart the host.
-    if (effect === 'opaque' && this.#running) {
-      this.#inputs[this.#running.stage].add({ kind: 'workspace', key: '' });
+  touched(effect: wire.Effect, detail: string, command?: Command): void {
+    if (effect !== 'opaque') return;
+    const stage = this.#running?.stage;
+    if (stage === 'setup' || stage === 'teardown') {
+      // Not held: these run anew in each batch.
+      for (const input of inputsOfCommand(command, 'workspace')) this.#inputs[stage].add(input);
+      return;
     }
+    for (const input of inputsOfUnseenCode(detail, command)) {
+      if (input.kind === 'unseen') this.#ranUnseen = true;
+      else this.held.add(input);
+    }
+  }
+
+  /** What is newly held. `unseen` is told of each time, since that code may also have written. */
+  takeHolds(): wire.Input[] {
+    const inputs = this.held.takeNew();
+    if (this.#ranUnseen) inputs.push({ kind: 'unseen', key: '' });
+    this.#ranUnseen = false;
+    return inputs;
   }
 
   /** Nothing else may run in the host until `finish`. */

@@ -1,9 +1,11 @@
 // The entry point of each runner's bundle.
+import type * as wire from '#schema';
 import type { Adapter } from './adapter';
 import { serveHost } from './host';
 import { setLogLevel } from './log';
 import { plainWayOf } from './plain/host';
 import { PlainWorker } from './plain/worker';
+import { isBeforePreloads, type Preloaded, tracePreloads } from './preloads';
 import { serveZygote } from './zygote';
 
 /** The adapter's own zygote, unless the group takes the plain way. */
@@ -18,7 +20,7 @@ function withPlainWay(adapter: Adapter): Adapter {
   };
 }
 
-export function serve(adapter: Adapter): void {
+function serveRole(adapter: Adapter, early?: Preloaded): void {
   // Runners and configs read the arguments, and must not find ours.
   const [role, logLevel] = process.argv.splice(2);
   setLogLevel(logLevel);
@@ -26,6 +28,11 @@ export function serve(adapter: Adapter): void {
     process.stderr.write('This program is started by ltr-supervisor, as "host" or "zygote".\n');
     process.exit(2);
   }
-  if (role === 'host') serveHost(adapter);
-  else void serveZygote(withPlainWay(adapter));
+  if (role === 'host') serveHost(adapter, early as Preloaded<wire.Load> | undefined);
+  else void serveZygote(withPlainWay(adapter), early as Preloaded<wire.Prepare> | undefined);
+}
+
+export function serve(adapter: Adapter): void {
+  if (isBeforePreloads()) tracePreloads((early) => serveRole(adapter, early));
+  else serveRole(adapter);
 }

@@ -9,6 +9,7 @@ import { hasGuests, startSelfTest } from './fork';
 import { serveForks } from './forkServer';
 import { log } from './log';
 import { native } from './native';
+import type { Preloaded } from './preloads';
 import { withRunnersClock } from './recording/delay';
 import { InputSet } from './trace/inputSet';
 import { hasOnlyYarnsHooks } from './trace/pnp';
@@ -36,8 +37,12 @@ function warm(zygote: Zygote, path: string): void {
   }
 }
 
-export async function serveZygote(adapter: Adapter): Promise<void> {
-  const request = receive<wire.Prepare>();
+export async function serveZygote(
+  adapter: Adapter,
+  early?: Preloaded<wire.Prepare>,
+): Promise<void> {
+  const request = early?.request ?? receive<wire.Prepare>();
+  for (const input of early?.inputs ?? []) held.add(input);
   const finishSelfTest = request.fork ? await startSelfTest() : undefined;
   setObserver({ read: (input) => held.add(input) });
   let zygote: Zygote;

@@ -7,6 +7,13 @@ const RUNNER_PACKAGES = [
   /^(esbuild|rollup|@rollup\/.+|rolldown|@rolldown\/.+|@swc\/.+|lightningcss.*|@oxc-(?!node).+)$/,
   /^(unrs-resolver|@unrs\/.+|tsx)$/,
 ];
+/** Their processes, threads and addons work on what they are given, or only list and watch files. */
+const TOOL_PACKAGES = [
+  /^(sass|sass-embedded.*|sync-child-process|detect-libc|fsevents|fb-watchman|@parcel\/watcher.*)$/,
+  /^(next|@next\/swc.*|@tailwindcss\/.+|@angular\/build|lmdb|@lmdb\/.+|@msgpackr-extract\/.+)$/,
+  /^(nx|@nx\/nx-.+|oxc-.+|@oxc-node\/.+|@swc-node\/.+|@ast-grep\/.+|sharp|@img\/.+|canvas)$/,
+  /^(bufferutil|utf-8-validate|@astrojs\/compiler.*)$/,
+];
 /** These look for files, and want only the kind from a stat. */
 const FINDER_PACKAGES = [
   /^(resolve|enhanced-resolve|tsconfig-paths|get-tsconfig|tsconfck|typescript|browserslist)$/,
@@ -64,6 +71,10 @@ function isIn(packages: RegExp[], file: string): boolean {
 /** Whether this file is ours, a runner's, or that of a tool which runners are built on. */
 export function isRunnerFile(file: string): boolean {
   return file === __filename || (isIn(RUNNER_PACKAGES, file) && !isIn(AGENT_PACKAGES, file));
+}
+
+export function isToolFile(file: string): boolean {
+  return isRunnerFile(file) || isIn(TOOL_PACKAGES, file);
 }
 
 export function isFinderFile(file: string): boolean {

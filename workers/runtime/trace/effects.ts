@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { callers, isRunnerFile, principals } from './callers';
 import { around, before, beforeNew, binding } from './intercept';
 import { isIgnored, toPath } from './paths';
-import { recordEffect, recordLoaded } from './recorder';
+import { type Command, recordEffect, recordLoaded } from './recorder';
 
 interface SocketHandle {
   getsockname(address: { port?: number }): number;
@@ -73,22 +73,26 @@ function traceLookups(): void {
 }
 
 /** The runner's own helpers, such as esbuild's process, read only what its adapter declares. */
-export function startsUnseenCode(detail: string): void {
+export function startsUnseenCode(detail: string, command?: Command): void {
   const sites = callers();
   // A transformer that `require` has called acts on its own account.
   const loader = sites.findIndex(
     (site) => site.getFileName() === 'node:internal/modules/cjs/loader',
   );
   const files = principals(loader < 0 ? sites : sites.slice(0, loader));
-  if (files.length === 0 || !files.every(isRunnerFile)) recordEffect('opaque', detail);
+  if (files.length === 0 || !files.every(isRunnerFile)) recordEffect('opaque', detail, command);
 }
 
-function spawn(options: unknown, positionalArgs: unknown): void {
-  const args = (options as { args?: unknown }).args ?? positionalArgs;
+function spawn(options: unknown, positionalArgs: unknown, positionalFolder: unknown): void {
+  const { args = positionalArgs, cwd = positionalFolder } = options as Record<string, unknown>;
+  const words = Array.isArray(args) ? (args as string[]) : [];
   // Only the program's name is kept, since its arguments may hold secrets.
-  const [program, flag, script] = Array.isArray(args) ? (args as string[]) : [];
+  const [program, flag, script] = words;
   const called = flag === '-c' ? /^\s*([\w./-]+)(?:\s|$)/.exec(script)?.[1] : undefined;
-  startsUnseenCode(basename(called ?? program ?? 'a child process'));
+  startsUnseenCode(basename(called ?? program ?? 'a child process'), {
+    line: (flag === '-c' ? String(script) : words.join(' ')).trim(),
+    folder: toPath(cwd),
+  });
 }
 
 const lateHooks = new Map<string, (exports: object) => void>([

@@ -151,6 +151,11 @@ export function traceEnv(): void {
   });
 }
 
+/** For those that a preload has set. No later caller's value can be put in their place. */
+export function recordOwnVariables(): void {
+  for (const name of ownNames) record('env', name);
+}
+
 export function copyEnv(): Map<string, string | undefined> {
   return new Map(Object.entries(process.env));
 }

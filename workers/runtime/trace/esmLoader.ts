@@ -1,6 +1,5 @@
-// Node's ES module loader, for the two things that it has no public way to tell: what `--import`
-// has loaded, and before 22.15, what it resolves. The hooks of those versions run on a thread,
-// which a fork would lose.
+// Node's ES module loader, which before 22.15 has no public way to tell what it resolves. The
+// hooks of those versions run on a thread, which a fork would lose.
 import type inspector from 'node:inspector';
 import { createRequire } from 'node:module';
 

@@ -3,7 +3,6 @@
 import Module, { isBuiltin } from 'node:module';
 import { parseArgs } from 'node:util';
 import type * as wire from '#schema';
-import { isRunnerFile } from './callers';
 import { type Route, offerModule } from './claims';
 import { startsUnseenCode, traceBuiltin } from './effects';
 import { esmLoader } from './esmLoader';
@@ -26,13 +25,14 @@ interface Loader {
       next: (specifier: string, context: object) => Resolution,
     ): Resolution;
   }): void;
+  _resolveFilename: unknown;
   _cache: Record<string, unknown>;
   globalPaths: string[];
 }
 
 const loader = Module as unknown as Loader;
 const REPEATED = { type: 'string', multiple: true } as const;
-const PRELOAD_FLAGS = { import: REPEATED, 'env-file': REPEATED, 'env-file-if-exists': REPEATED };
+const PRELOAD_FLAGS = { 'env-file': REPEATED, 'env-file-if-exists': REPEATED };
 const ASSIGNED_NAME = /[\w.]+(?=[ \t]*=)/g;
 /** The hooks behind `mock.module` of node:test, which read only the modules that they load. */
 const MOCK_HOOKS = 'internal/test_runner/mock/loader';
@@ -149,7 +149,6 @@ function addPreloads(): void {
   const { values } = parseArgs({ args: flags, options: PRELOAD_FLAGS, strict: false });
   const required = Object.keys(loader._cache).filter((file) => file !== __filename);
   for (const file of required) addCode(file, 'require');
-  if (values.import) esmLoader().loadCache.forEach((_, url) => addCodeAt(url));
 
   const envFiles = [values['env-file'], values['env-file-if-exists']].flat();
   // Node has set those that the caller had not, so no later caller's environment can be put in place.
@@ -157,16 +156,21 @@ function addPreloads(): void {
     const text = typeof file === 'string' ? peekText(file) : undefined;
     for (const [name] of text?.matchAll(ASSIGNED_NAME) ?? []) add('env', name);
   }
-  // What a preload read cannot be known now. Most are there to read this file.
-  if (values.import || !required.every(isRunnerFile))
-    envFiles.push(process.env.DOTENV_CONFIG_PATH ?? '.env');
   for (const file of envFiles) if (typeof file === 'string') add('file', toPath(file)!);
+}
+
+let tracedResolver: unknown;
+
+/** Call it again after code that may have put a resolver in the place of Node's. */
+export function traceRequires(): void {
+  if (loader._resolveFilename !== tracedResolver) around(Module, '_resolveFilename', traceRequire);
+  tracedResolver = loader._resolveFilename;
 }
 
 export function traceLoaders(): void {
   addPreloads();
   traceImports();
-  around(Module, '_resolveFilename', traceRequire);
+  traceRequires();
   before(Module, '_load', (request) => traceBuiltin(String(request)));
   before(Module.prototype, 'load', (file) => addCode(String(file), 'require'));
 }

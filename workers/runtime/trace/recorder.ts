@@ -4,11 +4,17 @@ import type * as wire from '#schema';
 import { InputSet } from './inputSet';
 import { isIgnored, outsideSource } from './paths';
 
+/** Of a child process. It may hold secrets, and must not leave this process. */
+export interface Command {
+  line: string;
+  folder?: string;
+}
+
 export interface Observer {
   read(input: wire.Input): void;
   /** Before the path is made, changed or removed. */
   writing?(path: string): void;
-  touched?(effect: wire.Effect, detail: string): void;
+  touched?(effect: wire.Effect, detail: string, command?: Command): void;
 }
 
 type Filter = (input: wire.Input) => boolean;
@@ -66,8 +72,8 @@ export function recordWrite(path: string): void {
   if (!hidden && !isIgnored(path)) observer?.writing?.(path);
 }
 
-export function recordEffect(effect: wire.Effect, detail: string): void {
-  if (!hidden) observer?.touched?.(effect, detail);
+export function recordEffect(effect: wire.Effect, detail: string, command?: Command): void {
+  if (!hidden) observer?.touched?.(effect, detail, command);
 }
 
 export function unseen<T>(action: () => T): T {

@@ -13,8 +13,9 @@ import { ignoreFolder } from './paths';
 import { setRoot } from './place';
 import { capture, captureSync, record, unseen } from './recorder';
 
-/** Once in a process, before the runner loads. */
-export function startTracing({ cacheDir, overlay }: wire.Load | wire.Prepare): Tracer {
+let started = false;
+
+function putHooks({ cacheDir, overlay }: wire.Load | wire.Prepare): void {
   if (overlay !== undefined) startOverlay(overlay);
   ignoreFolder(cacheDir);
   setRoot(cacheDir.slice(0, cacheDir.lastIndexOf('/.livetest/')));
@@ -24,6 +25,12 @@ export function startTracing({ cacheDir, overlay }: wire.Load | wire.Prepare): T
   traceEffects();
   traceEnv();
   unseen(syncBuiltinESMExports);
+}
+
+/** Before the runner loads, and before any preload. */
+export function startTracing(request: wire.Load | wire.Prepare): Tracer {
+  if (!started) putHooks(request);
+  started = true;
   return {
     add(inputs) {
       for (const { kind, key } of inputs) record(kind, key);

@@ -1,0 +1,95 @@
+// What preloads read, and the processes of a config or a transformer.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { createRepository } from '../ci/support.mjs';
+import { createProject, jest30, vitest } from '../support/project.mjs';
+import { PASSING, ranAfter, serveGreen, settleAs } from './common.mjs';
+
+const EXEC = `const { execSync } = require('node:child_process');\n`;
+const WORD = `test('word', () => expect(process.env.WORD).toBe('good'));`;
+const SET_WORD = `process.env.WORD = process.env.OTHER ?? fs.readFileSync('word.txt', 'utf8');`;
+
+async function run(project, env) {
+  const { status, ran } = (await project.ltrctl('run', '--json', { env })).json;
+  return [status, ran.length];
+}
+
+for (const [runner, script] of [
+  [jest30, 'node -r ./first.cjs node_modules/.bin/jest'],
+  [vitest, `NODE_OPTIONS='--import ./first.mjs' ${vitest.script}`],
+]) {
+  test(`${runner.title}: the files and variables that a preload reads are inputs`, async (t) => {
+    const options = runner === vitest ? '--import ./first.mjs' : undefined;
+    const files = {
+      'first.cjs': `const fs = require('node:fs'); ${SET_WORD}`,
+      'first.mjs': `import fs from 'node:fs'; await fs.promises.access('.'); ${SET_WORD}`,
+      'word.txt': 'good',
+      'a.test.js': `${WORD}
+        test('options', () => expect(process.env.NODE_OPTIONS).toBe(${JSON.stringify(options)}));`,
+    };
+    const project = await createProject(t, { runner, script, files });
+    assert.deepEqual(await run(project), ['passed', 1]);
+    assert.deepEqual(await run(project, { UNREAD: '1' }), ['passed', 0]);
+    assert.deepEqual(await run(project, { OTHER: 'bad' }), ['failed', 1]);
+    project.write('word.txt', 'bad');
+    assert.deepEqual(await run(project), ['failed', 1]);
+  });
+}
+
+test("a config's process may read anything, and write each time", async (t) => {
+  const config = `${EXEC}execSync('date +%N >> config.log; echo 1 > made.js');
+    process.env.WORD = String(execSync('cat word.txt more.txt'));`;
+  const files = {
+    'jest.config.cjs': config,
+    'config.log': '',
+    'word.txt': 'good',
+    'a.test.js': `const fs = require('node:fs'); fs.writeFileSync('out.txt', String(Math.random()));
+      require('./made.js'); ${WORD}`,
+  };
+  const project = await createProject(t, { runner: jest30, files });
+  const more = join(project.outside, 'more.txt');
+  fs.writeFileSync(more, '');
+  fs.symlinkSync(more, project.path('more.txt'));
+  await project.start();
+  await settleAs(project, 'passed');
+  project.write('word.txt', 'bad');
+  await settleAs(project, 'failed');
+  project.write('word.txt', 'good');
+  await settleAs(project, 'passed');
+  fs.writeFileSync(more, ' and more');
+  assert.equal((await run(project))[0], 'failed');
+});
+
+test("a transformer's process may read anything, and only another outcome reruns tests", async (t) => {
+  const config = `import { execSync } from 'node:child_process';
+    let word;
+    const transform = (code, id) =>
+      id.endsWith('word.js') ? code.replace('WORD', (word ??= execSync('cat word.txt'))) : null;
+    export default { plugins: [{ name: 'word', transform }] };`;
+  const files = {
+    'vitest.config.mjs': config,
+    'word.txt': 'good',
+    'word.js': `export const word = 'WORD';`,
+    'a.test.js': `import { word } from './word.js'; test('word', () => expect(word).toBe('good'));`,
+    'b.test.js': PASSING,
+  };
+  const project = await serveGreen(t, { runner: vitest, files });
+  const edit = () => project.write('word.txt', 'bad');
+  assert.deepEqual(await ranAfter(project, 'failed', edit), ['a.test.js']);
+});
+
+test('a config that asks git about the history depends on that, and not on the files', async (t) => {
+  const config = `${EXEC}process.env.WORD = String(execSync('git log -1 --format=%s')).trim();`;
+  const files = {
+    'jest.config.cjs': config,
+    'a.test.js': `test('subject', () => expect(process.env.WORD).toBe('a change'));`,
+  };
+  const project = await createRepository(t, { runner: jest30, script: 'jest a.test', files });
+  await project.start();
+  await settleAs(project, 'passed');
+  assert.deepEqual(await ranAfter(project, 'passed', () => project.write('notes.md', '')), []);
+  project.git('commit', '--allow-empty', '-m', 'another');
+  await settleAs(project, 'failed');
+});

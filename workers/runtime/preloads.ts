@@ -1,0 +1,48 @@
+// Traces what `--require`, `--import` and `--loader` run, before a host or a zygote begins.
+import { tmpdir } from 'node:os';
+import type * as wire from '#schema';
+import { receive } from './channel';
+import { PRELOADS_RAN } from './preloadsRan';
+import { recordOwnVariables } from './trace/env';
+import { InputSet } from './trace/inputSet';
+import { traceRequires } from './trace/loaders';
+import { join } from './trace/paths';
+import { setObserver, unseen } from './trace/recorder';
+import { startTracing } from './trace/tracer';
+import { inputsOfUnseenCode } from './trace/unseenCode';
+
+export interface Preloaded<Request = wire.Load | wire.Prepare> {
+  /** The first message, without which no tracing can start. */
+  request: Request;
+  inputs: wire.Input[];
+}
+
+/** Compilers' hooks key these by the sources, and rewrite them at each start. */
+function cacheFolders(): string[] {
+  return ['/node_modules/.cache/', join(unseen(tmpdir), `tsx-${process.geteuid!()}`)];
+}
+
+export function isBeforePreloads(): boolean {
+  return process.argv[1] === join(__dirname, 'preload.cjs');
+}
+
+/** Calls `proceed` once the last one has run. */
+export function tracePreloads(proceed: (early: Preloaded) => void): void {
+  const request = receive<wire.Load | wire.Prepare>();
+  const inputs = new InputSet();
+  const caches = cacheFolders();
+  setObserver({
+    read: (input) => caches.some((folder) => input.key.includes(folder)) || inputs.add(input),
+    touched(effect, detail, command) {
+      if (effect !== 'opaque') return;
+      for (const input of inputsOfUnseenCode(detail, command)) inputs.add(input);
+    },
+  });
+  startTracing(request);
+  (process as NodeJS.EventEmitter).once(PRELOADS_RAN, () => {
+    process.argv.splice(1, 1);
+    traceRequires();
+    recordOwnVariables();
+    proceed({ request, inputs: inputs.all() });
+  });
+}
