@@ -158,7 +158,8 @@ LtrExport *export_gather(LtrLedger *ledger)
 {
     /* Steps write reports into the tree. */
     ledger->assumed_kinds = KINDS_OF_A_STEP | 1 << LTR_INPUT_KIND_TREE |
-                            1 << LTR_INPUT_KIND_WORKSPACE | 1 << LTR_INPUT_KIND_CONTENTS | 1 << LTR_INPUT_KIND_UNSEEN;
+                            1 << LTR_INPUT_KIND_WORKSPACE | 1 << LTR_INPUT_KIND_CONTENTS |
+                            1 << LTR_INPUT_KIND_UNSEEN;
     Gathering gathering = {.ledger = ledger, .export = ltr_export_new()};
     for (int table = 0; table < LTR_TABLE_COUNT; table++)
         gathering.added[table] = digest_table_new(g_free);

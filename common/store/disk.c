@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -95,6 +96,8 @@ static LtrDigest hash_file(LtrDisk *disk, const char *path, const char *absolute
         return marker(0);
     if (!S_ISREG(status.st_mode))
         return marker(status.st_mode & S_IFMT);
+    if (!installed && status.st_nlink > 1)
+        g_hash_table_add(disk->linked, g_strdup(path));
     LtrDigest stamp = digest_chain(stat_digest(&status), place_digest(disk->world.place));
     if (status.st_size > (installed ? INSTALLED_HASH_LIMIT_BYTES : HASH_LIMIT_BYTES))
         return stamp;
@@ -141,6 +144,24 @@ static LtrDigest kind_digest(const LtrDisk *disk, const char *absolute)
     g_autofree char *real = path_real(absolute);
     return digest_chain(place_text_digest(disk->world.place, target != NULL ? target : ""),
                         marker(entry_kind_at(real)));
+}
+
+/* Of a link, both its own and its target's. Reads, ours too, change the time of access. */
+static LtrDigest attributes_digest(LtrInputKind kind, const char *absolute)
+{
+    LtrDigest all = marker(0);
+    struct stat status;
+    for (int flags = AT_SYMLINK_NOFOLLOW; fstatat(AT_FDCWD, absolute, &status, flags) == 0;
+         flags = 0) {
+        uint64_t owner[] = {status.st_uid, status.st_gid, status.st_nlink};
+        all = digest_chain(
+            all, kind == LTR_INPUT_KIND_MODE
+                     ? marker(status.st_mode)
+                     : digest_chain(stat_digest(&status), digest_bytes(owner, sizeof owner)));
+        if (!S_ISLNK(status.st_mode))
+            break;
+    }
+    return all;
 }
 
 static void listing_free(void *data)
@@ -359,6 +380,9 @@ static LtrDigest path_digest(LtrDisk *disk, LtrInputKind kind, const char *path)
     }
     case LTR_INPUT_KIND_STEM:
         return stem_digest(disk, absolute);
+    case LTR_INPUT_KIND_MODE:
+    case LTR_INPUT_KIND_STATUS:
+        return attributes_digest(kind, absolute);
     default:
         return digest_chain(marker(0), tree_digest(disk->tree, path));
     }
@@ -436,6 +460,7 @@ LtrDisk *disk_new(const char *root, const LtrConfig *config, LtrStore *store, co
         .env = g_strdupv(env),
         .listings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, listing_free),
         .drafts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .linked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     return disk;
 }
@@ -452,6 +477,7 @@ void disk_free(LtrDisk *disk)
     g_strfreev(disk->env);
     g_hash_table_unref(disk->listings);
     g_hash_table_unref(disk->drafts);
+    g_hash_table_unref(disk->linked);
     place_free(disk->world.place);
     g_free(disk);
 }

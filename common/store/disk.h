@@ -17,6 +17,7 @@ typedef struct {
     char **env;
     GHashTable *listings;
     GHashTable *drafts; /* A path -> the file with the unsaved text that counts in its place. */
+    GHashTable *linked; /* The paths of the sources that had another hard link when last hashed. */
 } LtrDisk;
 
 /* It borrows all but `env`. */

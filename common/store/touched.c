@@ -25,6 +25,7 @@ void touched_by_name(const LtrLedger *ledger, const char *path, GHashTable *fact
     touch(ledger, LTR_INPUT_KIND_KIND, path, facts);
     touch(ledger, LTR_INPUT_KIND_FOLDER, path, facts);
     touch(ledger, LTR_INPUT_KIND_FOLDER, folder, facts);
+    touch(ledger, LTR_INPUT_KIND_STATUS, folder, facts);
     touch(ledger, LTR_INPUT_KIND_STEM, path, facts);
     touch(ledger, LTR_INPUT_KIND_STEM, stem, facts);
     touch(ledger, LTR_INPUT_KIND_NAMESAKE, path_name(stem), facts);
@@ -45,6 +46,8 @@ void touched_by_name(const LtrLedger *ledger, const char *path, GHashTable *fact
 void touched_by_content(const LtrLedger *ledger, const char *path, bool finished, GHashTable *facts)
 {
     touch(ledger, LTR_INPUT_KIND_FILE, path, facts);
+    touch(ledger, LTR_INPUT_KIND_MODE, path, facts);
+    touch(ledger, LTR_INPUT_KIND_STATUS, path, facts);
     /* A log that stays open would otherwise rerun the opaque tests for ever. */
     if (!finished)
         return;
@@ -58,7 +61,8 @@ bool touched_is_input(const LtrLedger *ledger, const char *path)
     g_autoptr(GHashTable) facts = g_hash_table_new(NULL, NULL);
     touched_by_content(ledger, path, true, facts);
     EACH_VALUE (const LtrFact, fact, facts)
-        if (fact->recorded && fact->kind != LTR_INPUT_KIND_WORKSPACE && fact->kind != LTR_INPUT_KIND_UNSEEN)
+        if (fact->recorded && fact->kind != LTR_INPUT_KIND_WORKSPACE &&
+            fact->kind != LTR_INPUT_KIND_UNSEEN)
             return true;
     return false;
 }

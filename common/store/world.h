@@ -14,7 +14,8 @@ typedef enum {
 
 static inline bool input_is_path(LtrInputKind kind)
 {
-    return kind <= LTR_INPUT_KIND_TREE && kind != LTR_INPUT_KIND_NAMESAKE;
+    return (kind <= LTR_INPUT_KIND_TREE && kind != LTR_INPUT_KIND_NAMESAKE) ||
+           kind == LTR_INPUT_KIND_MODE || kind == LTR_INPUT_KIND_STATUS;
 }
 
 /* The digest of a path where there is nothing. */

@@ -42,6 +42,8 @@ char *reason_for_fact(const LtrFact *fact)
         [LTR_INPUT_KIND_NAMES] = {"files came or went that match ", ""},
         [LTR_INPUT_KIND_CONTENTS] = {"it is opaque, and something changed in ", ""},
         [LTR_INPUT_KIND_UNSEEN] = {"its config, a transformer or a preload is opaque", ""},
+        [LTR_INPUT_KIND_MODE] = {"it read the permissions of ", ", which changed"},
+        [LTR_INPUT_KIND_STATUS] = {"it read the times or the owner of ", ", which changed"},
     };
     return g_strdelimit(g_strconcat(WORDS[fact->kind][0], fact->key, WORDS[fact->kind][1], NULL),
                         "\n", ' ');

@@ -4,6 +4,7 @@
 #include "common/store/view.h"
 #include "supervisor/pool/failures.h"
 #include "supervisor/store/record.h"
+#include "supervisor/watch/scanner.h"
 
 static LtrFailure *describe_abrupt_end(const LtrWork *job)
 {
@@ -104,6 +105,16 @@ static void witness_frames(LtrWitness *witness, const GPtrArray *errors, LtrWrit
                 witness_add(witness, LTR_INPUT_KIND_FILE, frame->path);
 }
 
+/* For the packages that only a child has loaded. An install need not change a lockfile. */
+static void witness_installs(LtrWitness *witness, const char *folder)
+{
+    g_autofree char *packages = path_join(folder, "node_modules");
+    for (const char *const *name = scanner_install_marks(); *name != NULL; name++) {
+        g_autofree char *mark = path_join(packages, *name);
+        witness_add(witness, LTR_INPUT_KIND_FILE, mark);
+    }
+}
+
 static void seal_shared(LtrWork *job)
 {
     witness_void_changed(job->shared, writes_own, job->writes);
@@ -124,6 +135,8 @@ static LtrDigest trace_of(LtrWork *job)
         else
             witness_add(job->witness, LTR_INPUT_KIND_WORKSPACE, "");
         witness_add(job->witness, LTR_INPUT_KIND_ENV, "*");
+        witness_installs(job->witness, ".");
+        witness_installs(job->witness, job->crew->launch->root);
     }
     witness_void_changed(job->witness, writes_own, job->writes);
     if (job->shares_more)

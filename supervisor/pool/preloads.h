@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Whether Node's flags or NODE_OPTIONS have one. Those of Yarn and Vitest themselves do not count. */
+/* Whether Node's flags or NODE_OPTIONS have one. Those of Yarn and Vitest themselves do not count.
+ */
 bool preloads_are_named(const GPtrArray *flags, char **env);
 
 /* Takes over `env`, and returns it with this file ahead of all preloads but Yarn's. */

@@ -18,10 +18,11 @@ struct LtrUnseen {
 LtrUnseen *unseen_new(LtrContext *context)
 {
     LtrUnseen *unseen = g_new(LtrUnseen, 1);
-    *unseen = (LtrUnseen){.context = context,
-                          .epoch_file = path_state(context->root, LTR_EPOCH_FILE),
-                          .outputs = wire_list_new(),
-                          .during = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref)};
+    *unseen =
+        (LtrUnseen){.context = context,
+                    .epoch_file = path_state(context->root, LTR_EPOCH_FILE),
+                    .outputs = wire_list_new(),
+                    .during = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, wire_unref)};
     return unseen;
 }
 

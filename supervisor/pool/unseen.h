@@ -1,6 +1,7 @@
-/* The `unseen` input: what a process, a thread or an addon may have read for a config, a transformer
- * or a preload. Like a plain run, a batch loads those once, so no event changes this input. It is
- * renewed between batches, after any change that was not the tests' or such code's own. */
+/* The `unseen` input: what a process, a thread or an addon may have read for a config, a
+ * transformer or a preload. Like a plain run, a batch loads those once, so no event changes this
+ * input. It is renewed between batches, after any change that was not the tests' or such code's
+ * own. */
 #pragma once
 
 #include "supervisor/loop/context.h"

@@ -112,6 +112,11 @@ const char *scanner_shared_system(const char *absolute)
     return NULL;
 }
 
+const char *const *scanner_install_marks(void)
+{
+    return INSTALL_MARKS;
+}
+
 bool scanner_ends_install(const char *name)
 {
     return g_strv_contains(INSTALL_MARKS, name);

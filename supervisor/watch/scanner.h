@@ -24,3 +24,6 @@ const char *scanner_shared_system(const char *absolute);
 
 /* Whether a file of this name in node_modules is such a mark. */
 bool scanner_ends_install(const char *name);
+
+/* The names of all such files. NULL ends them. */
+const char *const *scanner_install_marks(void);

@@ -43,4 +43,11 @@ for (const [runner, name, config] of CONFIGS) {
       ran: ['stack'],
     });
   });
+
+  test(`${runner.title}: a path in a stack that the test reads`, async (t) => {
+    const source = `test('stack', () => expect(new Error().stack.split('\\n')[1]).toContain('projèct'));`;
+    const main = await createRepository(t, { runner, files: { 'src/stack.test.js': source } });
+    const { outcome } = await failuresElsewhere(t, runner, main);
+    assert.deepEqual(outcome, { code: 1, ran: ['stack'] });
+  });
 }

@@ -1,5 +1,6 @@
-// What preloads read, and the processes of a config or a transformer.
+// Reads that no hook sees by itself: those of preloads, processes and addons.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -31,7 +32,7 @@ for (const [runner, script] of [
     };
     const project = await createProject(t, { runner, script, files });
     assert.deepEqual(await run(project), ['passed', 1]);
-    assert.deepEqual(await run(project, { UNREAD: '1' }), ['passed', 0]);
+    assert.deepEqual(await run(project, { UNREAD: '1' }), ['skipped', 0]);
     assert.deepEqual(await run(project, { OTHER: 'bad' }), ['failed', 1]);
     project.write('word.txt', 'bad');
     assert.deepEqual(await run(project), ['failed', 1]);
@@ -91,5 +92,39 @@ test('a config that asks git about the history depends on that, and not on the f
   await settleAs(project, 'passed');
   assert.deepEqual(await ranAfter(project, 'passed', () => project.write('notes.md', '')), []);
   project.git('commit', '--allow-empty', '-m', 'another');
+  await settleAs(project, 'failed');
+});
+
+test("a config's addon may read anything", async (t) => {
+  const addon = `#include <stdio.h>
+    #include <stdlib.h>
+    void *napi_register_module_v1(void *env, void *exports) {
+      char word[9];
+      setenv("WORD", fgets(word, sizeof word, fopen("word.txt", "r")), 1);
+      return exports;
+    }`;
+  const files = { 'jest.config.cjs': `require('./word.node');`, 'word.c': addon };
+  const project = await createProject(t, {
+    runner: jest30,
+    files: { ...files, 'word.txt': 'good', 'a.test.js': WORD },
+  });
+  execFileSync('cc', ['-shared', '-fPIC', 'word.c', '-o', 'word.node'], { cwd: project.root });
+  assert.deepEqual(await run(project), ['passed', 1]);
+  assert.equal((await project.status()).status, 'passed');
+  project.write('word.txt', 'bad');
+  assert.equal((await project.status()).status, 'stale');
+  assert.deepEqual(await run(project), ['failed', 1]);
+});
+
+test('an install outdates a test whose child loads a package', async (t) => {
+  const files = {
+    'a.test.js': `${EXEC}test('word', () => expect(String(execSync('cat node_modules/word'))).toBe('good'));`,
+  };
+  const project = await createProject(t, { runner: jest30, files });
+  project.write('node_modules/word', 'good');
+  await project.start();
+  await settleAs(project, 'passed');
+  project.write('node_modules/word', 'bad');
+  project.write('node_modules/.package-lock.json', '{}');
   await settleAs(project, 'failed');
 });

@@ -45,7 +45,7 @@ interface Modules {
     transformSync(source: string, options: object): { code: string; map?: string };
   };
   'internal/deps/cjs-module-lexer/lexer': { parse(source: string): unknown };
-  'internal/errors': Partial<Record<'prepareStackTraceCallback', StackPreparer>>;
+  'internal/errors': Partial<Record<'prepareStackTraceCallback', unknown>>;
   'internal/modules/esm/translators': { translators: Map<string, Translator> };
   'internal/modules/typescript': {
     stripTypeScriptModuleTypes(source: string, path: string): string;
@@ -58,8 +58,6 @@ interface Modules {
   'internal/util': { decorateErrorStack(error: unknown): void };
 }
 
-type StackPreparer = (global: object, error: object, trace: NodeJS.CallSite[]) => unknown;
-
 export interface SourcePosition {
   scriptResourceName: string;
   sourceLine: string;
@@ -69,7 +67,7 @@ export interface SourcePosition {
 
 interface Bindings {
   cjs_lexer: { parse(source: string): unknown };
-  errors: { setPrepareStackTraceCallback(prepare: StackPreparer): void };
+  errors: object;
   module_wrap: {
     ModuleWrap: new (url: string, context: undefined, code: string, line: 0, column: 0) => object;
   };

@@ -15,6 +15,7 @@ import { InputSet } from './trace/inputSet';
 import { hasOverlay } from './trace/overlay';
 import { isInPackage, setOwnFiles } from './trace/paths';
 import { record, setObserver, unseen } from './trace/recorder';
+import { watchStacksOf } from './trace/stacks';
 
 type Message<Type> = Extract<wire.ToWorker, { type: Type }>;
 
@@ -113,6 +114,7 @@ export class RunningJob implements Job {
 
   installProbes(global: object): void {
     installProbes(global);
+    watchStacksOf(global);
     this.#clock?.add(global);
     this.#recorder?.addGlobal(global);
   }

@@ -40,8 +40,7 @@ export function prepareCallers(): void {
     (hook) => {
       const holder = {};
       Error.captureStackTrace(holder, hook);
-      // While another stack is being prepared, V8 gives only text.
-      return Array.isArray(holder.stack) ? holder.stack : [];
+      return holder.stack;
     }`) as typeof callSites;
 }
 
@@ -50,6 +49,12 @@ export function prepareCallers(): void {
 export function callersOf(hook: Hook): NodeJS.CallSite[] {
   const sites = callSites(hook);
   return typeof sites === 'string' ? [] : sites.filter((site) => site.getFileName());
+}
+
+/** Inside a `prepareStackTrace`: the line of a stack for the call that led to this function. */
+export function callerTextOf(hook: Hook): string {
+  const text = callSites(hook);
+  return typeof text === 'string' ? (text.split('\n', 2)[1] ?? '') : '';
 }
 
 /** The calls that led into our hooks. */

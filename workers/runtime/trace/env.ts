@@ -2,9 +2,10 @@
 import os from 'node:os';
 import type * as wire from '#schema';
 import { callersOf, type Hook, isRunnerFile, packageOf, principals } from './callers';
-import { around, before } from './intercept';
+import { allowClones } from './clones';
+import { before } from './intercept';
 import { handsOut } from './place';
-import { record } from './recorder';
+import { record, recordLoaded } from './recorder';
 
 /** Packages that go through every name only to find those with their prefix. */
 const PREFIX_READERS = new Map([
@@ -37,17 +38,30 @@ function enumerationInput(hook: Hook): string | undefined {
 
 /** The variables that have been read for more than a runner's routine. */
 const inputNames = new Set<string>();
+const detectedNames = new Set<string>();
+
+function detects(file: string): boolean {
+  return CI_DETECTORS.has(packageOf(file) ?? '');
+}
 
 /** Such a read, of a variable that differs from one CI run to the next, changes no verdict. */
 function isRoutine(name: string, hook: Hook): boolean {
   const files = principals(callersOf(hook));
-  const detects = (file: string): boolean => CI_DETECTORS.has(packageOf(file) ?? '');
   const reader = files.find((file) => file !== __filename);
   if (reader === undefined) return false;
   // For the folders of global modules, as Node does unseen.
   if (name === 'HOME' && packageOf(reader) === 'resolve') return true;
   if (!detects(reader) && !RUNNERS_OWN.some((names) => names.test(name))) return false;
+  if (detects(reader)) detectedNames.add(name);
   return files.every((file) => detects(file) || isRunnerFile(file));
+}
+
+/** A detector reads as it loads, so whoever gets the runner's copy learns what that has read. */
+export function noteImport(importer: string, specifier: string, resolved: string): void {
+  if (!detects(resolved)) return;
+  // A runner names its own packages. A path is what it has resolved for a test.
+  const isOwn = (isRunnerFile(importer) || detects(importer)) && !/^(file:|\/)/.test(specifier);
+  if (!isOwn) for (const key of detectedNames) recordLoaded({ kind: 'env', key });
 }
 
 function readVariable(name: string, hook: Hook): void {
@@ -129,19 +143,15 @@ export function watchEnv<Env extends object>(copy: Env): Env {
   return watch(copy, () => own);
 }
 
-/** V8 cannot clone a proxy. */
-function cloneUnwatched(call: () => unknown, args: unknown[]): unknown {
-  const env = watched.get(args[0] as object);
-  if (env !== undefined) {
-    record('env', EVERY_VARIABLE);
-    args[0] = env;
-  }
-  return call();
+function readWhole(proxy: object): object | undefined {
+  const env = watched.get(proxy);
+  if (env !== undefined) record('env', EVERY_VARIABLE);
+  return env;
 }
 
 export function traceEnv(): void {
   process.env = watch(process.env, () => ownNames);
-  around(globalThis, 'structuredClone', cloneUnwatched);
+  allowClones(readWhole);
   // These read the environment natively.
   before(os, 'homedir', function homedir() {
     readVariable('HOME', homedir);

@@ -7,10 +7,12 @@ import { around, before, beforeNew, binding } from './intercept';
 import { canOverwrite, peek, peekLink, peekNames } from './peek';
 import { dirname, isInPackage, join, ownFile, resolve, toPath, upwards } from './paths';
 import { isRecording, record, recordEffect, recordWrite } from './recorder';
+import { watchStatsOf } from './stats';
 
 type Listener = (path: string, ...rest: unknown[]) => void;
 
-const { COPYFILE_EXCL, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY, X_OK } = fs.constants;
+const { COPYFILE_EXCL, O_CREAT, O_EXCL, O_RDONLY, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
+const { R_OK, W_OK, X_OK } = fs.constants;
 
 function readFile(path: string): void {
   if (!isClaimedRead(path)) record('file', path);
@@ -36,7 +38,22 @@ function readStatus(path: string): void {
   readKind(path);
   if (isInPackage(path)) return;
   const sites = callers();
-  if (!sites.some(wantsOnlyKind) && !isFinderFile(principals(sites)[0] ?? '')) readFile(path);
+  if (sites.some(wantsOnlyKind) || isFinderFile(principals(sites)[0] ?? '')) return;
+  readFile(path);
+  watchStatsOf(path);
+}
+
+/** Node also takes such a stat for each file that it reads whole. */
+function readOpenStatus(descriptor: unknown): void {
+  if (!isRecording() || !/stat(Sync)?$/.test(callers()[0]?.getFunctionName() ?? '')) return;
+  const path = peekLink(`/proc/self/fd/${String(descriptor)}`);
+  if (path?.startsWith('/') && !isInPackage(path)) watchStatsOf(path);
+}
+
+function readAccess(path: string, mode: unknown): void {
+  (((mode as number) & X_OK) !== 0 ? readStatus : readKind)(path);
+  if (((mode as number) & (R_OK | W_OK)) === 0 || isInPackage(path)) return;
+  if (!isFinderFile(principals(callers())[0] ?? '')) record('mode', path);
 }
 
 function readRealPath(path: string): void {
@@ -162,7 +179,7 @@ const LISTENERS: Record<string, Listener> = {
   openFileHandle: open,
   readFileUtf8: open,
   writeFileUtf8: (path, _data, flags) => open(path, flags),
-  access: (path, mode) => (((mode as number) & X_OK) !== 0 ? readStatus : readKind)(path),
+  access: readAccess,
   existsSync: readKind,
   readlink: readKind,
   statfs: readKind,
@@ -244,6 +261,7 @@ export function traceFiles(): void {
   const native = binding('fs');
   for (const name of Object.keys(native)) traceOperation(native, name);
   before(native, 'symlink', symlink);
+  before(native, 'fstat', readOpenStatus);
   around(native, 'mkdtemp', makeTemporaryFolder);
 
   // These have native layers of their own, which Node does not expose.

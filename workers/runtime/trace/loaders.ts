@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import type * as wire from '#schema';
 import { type Route, offerModule } from './claims';
 import { startsUnseenCode, traceBuiltin } from './effects';
+import { noteImport } from './env';
 import { esmLoader } from './esmLoader';
 import { addResolution, addScope, importInputs } from './imports';
 import { around, before } from './intercept';
@@ -65,6 +66,7 @@ function traceRequire(call: () => unknown, [request, parent, , options]: unknown
     return (resolved = call() as string);
   } finally {
     const { filename, paths = [] } = (parent ?? {}) as Partial<Module>;
+    if (resolved !== undefined) noteImport(filename ?? '', request, resolved);
     const starts = (options as { paths?: unknown } | undefined)?.paths;
     if (Array.isArray(starts)) {
       for (const start of starts) addResolution(add, fileIn(String(start)), request, resolved);
@@ -83,7 +85,9 @@ function addImport(specifier: string, parentUrl: unknown, resolution?: Resolutio
     importInputs(importer, specifier, resolved).forEach(recordLoaded);
     if (resolution === undefined) add('tree', toPath('.')!);
   }
-  if (resolved !== undefined) addCode(resolved, 'import');
+  if (resolved === undefined) return;
+  noteImport(importer, specifier, resolved);
+  addCode(resolved, 'import');
 }
 
 /** Hooks on a thread answer with a promise. */

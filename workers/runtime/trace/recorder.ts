@@ -27,7 +27,15 @@ interface Capture {
   open: boolean;
 }
 
-const PATH_KINDS = new Set<wire.InputKind>(['file', 'kind', 'folder', 'stem', 'tree']);
+const PATH_KINDS = new Set<wire.InputKind>([
+  'file',
+  'kind',
+  'folder',
+  'stem',
+  'tree',
+  'mode',
+  'status',
+]);
 
 let observer: Observer | undefined;
 let hidden = false;

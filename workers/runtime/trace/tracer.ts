@@ -12,10 +12,11 @@ import { startOverlay } from './overlay';
 import { ignoreFolder } from './paths';
 import { setRoot } from './place';
 import { capture, captureSync, record, unseen } from './recorder';
+import { traceStacks } from './stacks';
 
 let started = false;
 
-function putHooks({ cacheDir, overlay }: wire.Load | wire.Prepare): void {
+function putHooks({ type, cacheDir, overlay }: wire.Load | wire.Prepare): void {
   if (overlay !== undefined) startOverlay(overlay);
   ignoreFolder(cacheDir);
   setRoot(cacheDir.slice(0, cacheDir.lastIndexOf('/.livetest/')));
@@ -24,6 +25,7 @@ function putHooks({ cacheDir, overlay }: wire.Load | wire.Prepare): void {
   traceFiles();
   traceEffects();
   traceEnv();
+  if (type === 'prepare') traceStacks();
   unseen(syncBuiltinESMExports);
 }
 
