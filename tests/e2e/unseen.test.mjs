@@ -95,6 +95,25 @@ test('a config that asks git about the history depends on that, and not on the f
   await settleAs(project, 'failed');
 });
 
+test('the processes and threads of known tools leave a config as it is', async (t) => {
+  const files = {
+    'vitest.config.mjs': `import '@tailwindcss/node'; import 'some-binding'; export default {};`,
+    'a.test.js': PASSING,
+  };
+  const project = await createProject(t, { runner: vitest, files });
+  const packages = {
+    '@tailwindcss/node': `require('node:module').register('data:text/javascript,');`,
+    'some-binding': `${EXEC}execSync('ldd --version');`,
+  };
+  for (const [name, code] of Object.entries(packages)) {
+    project.write(`node_modules/${name}/package.json`, { name });
+    project.write(`node_modules/${name}/index.js`, code);
+  }
+  assert.deepEqual(await run(project), ['passed', 1]);
+  project.write('notes.md', '');
+  assert.deepEqual(await run(project), ['skipped', 0]);
+});
+
 test("a config's addon may read anything", async (t) => {
   const addon = `#include <stdio.h>
     #include <stdlib.h>

@@ -1,8 +1,9 @@
 // What a host has read, and what of that belongs to its config or to the global setup and teardown.
 import type * as wire from '#schema';
+import { log } from './log';
 import { InputSet } from './trace/inputSet';
 import { type OwnFiles, setOwnFiles } from './trace/paths';
-import type { Command, Observer } from './trace/recorder';
+import type { Observer, Origin } from './trace/recorder';
 import { inputsOfCommand, inputsOfUnseenCode } from './trace/unseenCode';
 
 type Stage = 'config' | 'setup' | 'teardown';
@@ -12,7 +13,7 @@ export class HostReads implements Observer {
   // A stage's code stays loaded, with whatever it read then, so these sets only grow.
   readonly #inputs = { config: new InputSet(), setup: new InputSet(), teardown: new InputSet() };
   readonly #written = new Set<string>();
-  #ranUnseen = false;
+  #ranUnseen?: string;
   #setupFiles: OwnFiles = new Map();
   #running?: { stage: Stage; reads: InputSet; writes: Set<string> };
 
@@ -26,16 +27,16 @@ export class HostReads implements Observer {
     this.#running.writes.add(path);
   }
 
-  touched(effect: wire.Effect, detail: string, command?: Command): void {
+  touched(effect: wire.Effect, detail: string, origin: Origin = {}): void {
     if (effect !== 'opaque') return;
     const stage = this.#running?.stage;
     if (stage === 'setup' || stage === 'teardown') {
       // Not held: these run anew in each batch.
-      for (const input of inputsOfCommand(command, 'workspace')) this.#inputs[stage].add(input);
+      for (const input of inputsOfCommand(origin, 'workspace')) this.#inputs[stage].add(input);
       return;
     }
-    for (const input of inputsOfUnseenCode(detail, command)) {
-      if (input.kind === 'unseen') this.#ranUnseen = true;
+    for (const input of inputsOfUnseenCode(origin)) {
+      if (input.kind === 'unseen') this.#ranUnseen = detail;
       else this.held.add(input);
     }
   }
@@ -43,9 +44,10 @@ export class HostReads implements Observer {
   /** What is newly held. `unseen` is told of each time, since that code may also have written. */
   takeHolds(): wire.Input[] {
     const inputs = this.held.takeNew();
-    if (this.#ranUnseen) inputs.push({ kind: 'unseen', key: '' });
-    this.#ranUnseen = false;
-    return inputs;
+    if (this.#ranUnseen === undefined) return inputs;
+    log('info', `is opaque (${this.#ranUnseen}), so it starts anew after each change`);
+    this.#ranUnseen = undefined;
+    return [...inputs, { kind: 'unseen', key: '' }];
   }
 
   /** Nothing else may run in the host until `finish`. */

@@ -33,9 +33,9 @@ export function tracePreloads(proceed: (early: Preloaded) => void): void {
   const caches = cacheFolders();
   setObserver({
     read: (input) => caches.some((folder) => input.key.includes(folder)) || inputs.add(input),
-    touched(effect, detail, command) {
+    touched(effect, _detail, origin = {}) {
       if (effect !== 'opaque') return;
-      for (const input of inputsOfUnseenCode(detail, command)) inputs.add(input);
+      for (const input of inputsOfUnseenCode(origin)) inputs.add(input);
     },
   });
   startTracing(request);

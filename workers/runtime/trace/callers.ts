@@ -12,7 +12,7 @@ const TOOL_PACKAGES = [
   /^(sass|sass-embedded.*|sync-child-process|detect-libc|fsevents|fb-watchman|@parcel\/watcher.*)$/,
   /^(next|@next\/swc.*|@tailwindcss\/.+|@angular\/build|lmdb|@lmdb\/.+|@msgpackr-extract\/.+)$/,
   /^(nx|@nx\/nx-.+|oxc-.+|@oxc-node\/.+|@swc-node\/.+|@ast-grep\/.+|sharp|@img\/.+|canvas)$/,
-  /^(bufferutil|utf-8-validate|@astrojs\/compiler.*)$/,
+  /^(esbuild-wasm|bufferutil|utf-8-validate|@node-rs\/.+|@astrojs\/compiler.*)$/,
 ];
 /** These look for files, and want only the kind from a stat. */
 const FINDER_PACKAGES = [

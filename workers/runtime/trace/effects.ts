@@ -5,7 +5,7 @@ import { basename } from 'node:path';
 import { callers, isRunnerFile, principals } from './callers';
 import { around, before, beforeNew, binding } from './intercept';
 import { isIgnored, toPath } from './paths';
-import { type Command, recordEffect, recordLoaded } from './recorder';
+import { type Origin, recordEffect, recordLoaded } from './recorder';
 
 interface SocketHandle {
   getsockname(address: { port?: number }): number;
@@ -73,14 +73,15 @@ function traceLookups(): void {
 }
 
 /** The runner's own helpers, such as esbuild's process, read only what its adapter declares. */
-export function startsUnseenCode(detail: string, command?: Command): void {
+export function startsUnseenCode(detail: string, command?: Origin): void {
   const sites = callers();
   // A transformer that `require` has called acts on its own account.
   const loader = sites.findIndex(
     (site) => site.getFileName() === 'node:internal/modules/cjs/loader',
   );
   const files = principals(loader < 0 ? sites : sites.slice(0, loader));
-  if (files.length === 0 || !files.every(isRunnerFile)) recordEffect('opaque', detail, command);
+  if (files.length === 0 || !files.every(isRunnerFile))
+    recordEffect('opaque', detail, { ...command, file: files[0] });
 }
 
 function spawn(options: unknown, positionalArgs: unknown, positionalFolder: unknown): void {
@@ -127,6 +128,6 @@ export function traceEffects(): void {
     const path = toPath(file);
     if (path === undefined) return;
     recordLoaded({ kind: 'file', key: path });
-    if (!isRunnerFile(path)) recordEffect('opaque', path);
+    if (!isRunnerFile(path)) recordEffect('opaque', path, { file: path });
   });
 }

@@ -4,13 +4,13 @@ import { join, resolve, upwards } from './paths';
 import { peek, peekNames, peekText } from './peek';
 
 const OF_HISTORY =
-  /^(\S*\/)?git (rev-parse|rev-list|log|show|describe|branch|tag|symbolic-ref|name-rev|config|remote)\b/;
+  /^(\S*\/)?git (rev-parse|rev-list|log|show|describe|branch|tag|symbolic-ref|name-rev|(config (--get )?)?remote)\b/;
 /** A second command or an expansion; and the ways in which those above look at the files. */
 const MORE = /[;&|<`$\n]|--dirty|--broken|--file|\s-f\b|:\d?:|\s:/;
 
 /** Whether the files of the checkout cannot change what this command says. */
 export function readsOnlyHistory(line: string): boolean {
-  return OF_HISTORY.test(line) && !MORE.test(line);
+  return OF_HISTORY.test(line) && !MORE.test(line.replace(' 2>&1', ''));
 }
 
 function* refsBelow(folder: string): Generator<wire.Input> {

@@ -4,9 +4,12 @@ import type * as wire from '#schema';
 import { InputSet } from './inputSet';
 import { isIgnored, outsideSource } from './paths';
 
-/** Of a child process. It may hold secrets, and must not leave this process. */
-export interface Command {
-  line: string;
+/** Of code whose reads cannot be seen. */
+export interface Origin {
+  /** The addon, or the file that starts the process or the thread. */
+  file?: string;
+  /** A process's command. It may hold secrets, and must not leave this process. */
+  line?: string;
   folder?: string;
 }
 
@@ -14,7 +17,7 @@ export interface Observer {
   read(input: wire.Input): void;
   /** Before the path is made, changed or removed. */
   writing?(path: string): void;
-  touched?(effect: wire.Effect, detail: string, command?: Command): void;
+  touched?(effect: wire.Effect, detail: string, origin?: Origin): void;
 }
 
 type Filter = (input: wire.Input) => boolean;
@@ -80,8 +83,8 @@ export function recordWrite(path: string): void {
   if (!hidden && !isIgnored(path)) observer?.writing?.(path);
 }
 
-export function recordEffect(effect: wire.Effect, detail: string, command?: Command): void {
-  if (!hidden) observer?.touched?.(effect, detail, command);
+export function recordEffect(effect: wire.Effect, detail: string, origin?: Origin): void {
+  if (!hidden) observer?.touched?.(effect, detail, origin);
 }
 
 export function unseen<T>(action: () => T): T {
