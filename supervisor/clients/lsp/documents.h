@@ -9,8 +9,10 @@ typedef struct {
     char *path;
     char *uri; /* As the editor spells it. */
     LtrRevision *revision;
-    bool edited;  /* Its text may never have been on disk. */
-    bool drafted; /* The service has its text. */
+    bool edited;      /* Its text may never have been on disk. */
+    bool drafted;     /* The service has its text. */
+    LtrDigest hinted; /* The text that hints were last given for, and those hints. */
+    LtrDigest hints;
 } LtrDocument;
 
 typedef struct {

@@ -22,6 +22,7 @@ typedef struct {
     bool shows_documents;
     bool refreshes_lenses;
     bool refreshes_hints;
+    bool is_neovim;
 } LtrWishes;
 
 struct LtrEditor {

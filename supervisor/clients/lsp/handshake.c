@@ -34,6 +34,7 @@ static LtrWishes wishes_of(const json_object *params)
 {
     const json_object *options = json_member(params, "initializationOptions", json_type_object);
     const json_object *can = json_member(params, "capabilities", json_type_object);
+    const json_object *client = json_member(params, "clientInfo", json_type_object);
     bool own_views = flag(options, AT("ownViews"), false);
     return (LtrWishes){
         .run_on_type = flag(options, AT("runOnType"), false),
@@ -45,6 +46,7 @@ static LtrWishes wishes_of(const json_object *params)
         .shows_documents = flag(can, AT("window", "showDocument", "support"), false),
         .action_literals = find(can, AT("textDocument", "codeAction", "codeActionLiteralSupport"),
                                 json_type_object) != NULL,
+        .is_neovim = g_strcmp0(json_member_string(client, "name"), "Neovim") == 0,
         .markdown = takes_markdown(can),
         .refreshes_lenses = flag(can, AT("workspace", "codeLens", "refreshSupport"), false),
         .refreshes_hints = flag(can, AT("workspace", "inlayHint", "refreshSupport"), false),

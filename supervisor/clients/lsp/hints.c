@@ -107,11 +107,24 @@ static void add_logged_values(const Hints *hints, const LtrModel *model)
     }
 }
 
+/* Neovim 0.12 takes a line for drawn if it redraws between a refresh and our answer, and then keeps
+ * the old hints until the text changes. A second refresh finds the new ones in place. */
+static bool may_go_undrawn(LtrDocument *document, json_object *list)
+{
+    LtrDigest hints = digest_string(json_object_to_json_string(list));
+    bool renewed = digest_equal(document->hinted, document->revision->digest) &&
+                   !digest_equal(document->hints, hints);
+    document->hinted = document->revision->digest;
+    document->hints = hints;
+    return renewed;
+}
+
 void hints_answer(LtrEditor *editor, const LtrRpcMessage *request)
 {
     const json_object *range = json_member(request->params, "range", json_type_object);
+    LtrDocument *document = documents_find(editor->documents, request->params);
     Hints hints = {
-        .document = documents_find(editor->documents, request->params),
+        .document = document,
         .first_line = position_from_json(json_member(range, "start", json_type_object)).line,
         .last_line = position_from_json(json_member(range, "end", json_type_object)).line,
         .list = json_object_new_array(),
@@ -122,5 +135,9 @@ void hints_answer(LtrEditor *editor, const LtrRpcMessage *request)
             add_durations(&hints, nodes_of_file(editor->model, file));
         add_logged_values(&hints, editor->model);
     }
+    bool again = document != NULL && editor->wishes.is_neovim && editor->wishes.refreshes_hints &&
+                 may_go_undrawn(document, hints.list);
     rpc_respond(&editor->rpc, request, hints.list);
+    if (again)
+        rpc_request(&editor->rpc, "workspace/inlayHint/refresh", NULL);
 }

@@ -9,6 +9,14 @@ const EMIT_PROGRESS = `vim.api.nvim_create_autocmd('LspProgress', { callback = f
   emit({ type = event.data.params.value.kind, message = event.data.params.value.message })
 end })`;
 
+// As a plugin that shows progress may do, at the worst moment.
+const REDRAW_BEFORE_HINTS = `
+  local take = vim.lsp.handlers['textDocument/inlayHint']
+  vim.lsp.handlers['textDocument/inlayHint'] = function(...)
+    vim.cmd.redraw({ bang = true })
+    return take(...)
+  end`;
+
 // What Neovim has drawn in the buffer, once that holds this text.
 const DRAWN = `
   local wanted, drawn = ..., ''
@@ -27,6 +35,7 @@ test('Neovim starts the tests, draws their results, and takes the service with i
   const project = await createProject(t, { runner: jest30, files });
   const neovim = await openNeovim(project, CART_TEST);
   await neovim.lua(EMIT_PROGRESS);
+  await neovim.lua(REDRAW_BEFORE_HINTS);
   assert.match(await neovim.lua(DRAWN, 'Start live tests'), /Start live tests/);
   assert.equal(project.exists('.livetest'), false);
   await neovim.lua(`vim.cmd('LiveTest start')`);
