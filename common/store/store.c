@@ -37,7 +37,10 @@ LtrStore *store_new(void)
 
 void store_end_snapshot(LtrStore *store)
 {
-    g_clear_pointer(&store->snapshot, mdb_txn_abort);
+    if (store->snapshot == NULL)
+        return;
+    mdb_txn_reset(store->snapshot);
+    store->spare = g_steal_pointer(&store->snapshot);
 }
 
 static int map_anew(void *env)
@@ -58,6 +61,7 @@ static int close_env(void *data)
 {
     LtrStore *store = data;
     store_end_snapshot(store);
+    g_clear_pointer(&store->spare, mdb_txn_abort);
     g_clear_pointer(&store->env, mdb_env_close);
     return 0;
 }
@@ -81,6 +85,11 @@ static int begin_snapshot(LtrStore *store)
 {
     if (store->snapshot != NULL)
         return 0;
+    if (store->spare != NULL && mdb_txn_renew(store->spare) == 0) {
+        store->snapshot = g_steal_pointer(&store->spare);
+        return 0;
+    }
+    g_clear_pointer(&store->spare, mdb_txn_abort);
     int code = mdb_txn_begin(store->env, NULL, MDB_RDONLY, &store->snapshot);
     if ((code == MDB_MAP_RESIZED && mdb_env_set_mapsize(store->env, 0) == 0) ||
         (code == MDB_READERS_FULL && mdb_reader_check(store->env, NULL) == 0))

@@ -46,6 +46,7 @@ typedef struct {
     char *folder;      /* NULL unless it was attached. */
     MDB_env *env;      /* NULL when all is in memory. */
     MDB_txn *snapshot; /* Lasts until the next commit, so that all reads agree. */
+    MDB_txn *spare; /* The last one. It keeps our place among the readers, of which LMDB has 126. */
     MDB_dbi dbi;
     GHashTable *pending[LTR_TABLE_COUNT];
     bool damaged;

@@ -107,6 +107,17 @@ static LtrStore *writer_of_many(const char *root)
     return writer;
 }
 
+static void crowd_of_readers_is_no_damage(void **state)
+{
+    g_autoptr(LtrScratch) root = scratch_new();
+    g_autoptr(LtrStore) writer = writer_of_many(root);
+    g_autoptr(GPtrArray) crowd = g_ptr_array_new_with_free_func((GDestroyNotify)mdb_txn_abort);
+    for (MDB_txn *reader = NULL; mdb_txn_begin(writer->env, NULL, MDB_RDONLY, &reader) == 0;)
+        g_ptr_array_add(crowd, reader);
+    assert_int_equal(count_many(writer), MANY);
+    assert_false(writer->damaged);
+}
+
 static void no_damage_crashes_or_misleads_and_a_renewal_mends_it(void **state)
 {
     g_autoptr(LtrScratch) root = scratch_new();
@@ -199,6 +210,7 @@ int main(void)
         cmocka_unit_test(missing_store_is_empty),
         cmocka_unit_test(reader_gets_what_was_committed_even_beyond_the_first_map),
         cmocka_unit_test(flipped_byte_is_noticed),
+        cmocka_unit_test(crowd_of_readers_is_no_damage),
         cmocka_unit_test(no_damage_crashes_or_misleads_and_a_renewal_mends_it),
         cmocka_unit_test(deleted_file_comes_back_with_a_renewal),
         cmocka_unit_test(sweep_levels_the_store_off_and_keeps_what_results_need),
