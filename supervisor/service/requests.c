@@ -7,6 +7,7 @@
 #include "common/store/view.h"
 #include "supervisor/server/state_files.h"
 #include "supervisor/watch/journal.h"
+#include "supervisor/watch/silent_writes.h"
 #include "supervisor/watch/watcher.h"
 
 #include <unistd.h>
@@ -156,6 +157,7 @@ static void take_status(LtrService *service, LtrClient *client, LtrGetStatus *re
         return;
     }
     service->due |= watcher_sync(service->context.watcher);
+    service->due |= silent_writes_find(&service->context);
     if (service->batch == NULL && watcher_holds_back(service->context.watcher))
         service->due |= view_has_stale(service->context.ledger, NULL);
     if (service->waiters.length == 0)

@@ -1,6 +1,7 @@
 #include "supervisor/watch/watcher.h"
 
 #include "common/paths.h"
+#include "common/store/touched.h"
 #include "supervisor/watch/burst.h"
 #include "supervisor/watch/journal.h"
 #include "supervisor/watch/scanner.h"
@@ -217,7 +218,7 @@ static void take_path(LtrWatcher *watcher, const char *path, uint32_t mask)
         burst_note(watcher, (LtrChange){.path = path,
                                         .appeared = comes && after == LTR_ENTRY_ABSENT,
                                         .vanished = !comes && after != LTR_ENTRY_ABSENT});
-    } else if (before != LTR_ENTRY_FOLDER) {
+    } else if (before != LTR_ENTRY_FOLDER || touched_is_input(watcher->context->ledger, path)) {
         burst_note(watcher, (LtrChange){.path = path, .unfinished = (mask & IN_MODIFY) != 0});
     } else if ((mask & IN_ATTRIB) != 0) {
         take_folder_rights(watcher, path);

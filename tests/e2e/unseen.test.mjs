@@ -1,6 +1,7 @@
-// Reads that no hook sees by itself: those of preloads, processes and addons.
+// Reads that no hook sees by itself, of preloads, processes and addons; and writes without an event.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
@@ -146,4 +147,23 @@ test('an install outdates a test whose child loads a package', async (t) => {
   project.write('node_modules/word', 'bad');
   project.write('node_modules/.package-lock.json', '{}');
   await settleAs(project, 'failed');
+});
+
+test('`status --wait` finds writes through a hard link and through an open map', async (t) => {
+  const files = {
+    'word.txt': 'good',
+    'a.test.js': `test('word', () => expect(require('node:fs').readFileSync('word.txt', 'utf8')).toBe('good'));`,
+  };
+  const project = await serveGreen(t, { runner: jest30, files });
+  const link = join(project.outside, 'link.txt');
+  fs.linkSync(project.path('word.txt'), link);
+  fs.writeFileSync(link, 'evil');
+  await settleAs(project, 'failed');
+
+  const code = `import mmap; file = open('word.txt', 'r+b'); map = mmap.mmap(file.fileno(), 0)
+map[:] = b'good'; print(flush=True); input()`;
+  const mapper = spawn('/usr/bin/python3', ['-c', code], { cwd: project.root });
+  t.after(() => mapper.kill());
+  await once(mapper.stdout, 'data');
+  await settleAs(project, 'passed');
 });

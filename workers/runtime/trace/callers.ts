@@ -10,9 +10,9 @@ const RUNNER_PACKAGES = [
 /** Their processes, threads and addons work on what they are given, or only list and watch files. */
 const TOOL_PACKAGES = [
   /^(sass|sass-embedded.*|sync-child-process|detect-libc|fsevents|fb-watchman|@parcel\/watcher.*)$/,
-  /^(next|@next\/swc.*|@tailwindcss\/.+|@angular\/build|lmdb|@lmdb\/.+|@msgpackr-extract\/.+)$/,
+  /^(next|@next\/.+|@tailwindcss\/.+|@angular\/build|lmdb|@lmdb\/.+|@msgpackr-extract\/.+)$/,
   /^(nx|@nx\/nx-.+|oxc-.+|@oxc-node\/.+|@swc-node\/.+|@ast-grep\/.+|sharp|@img\/.+|canvas)$/,
-  /^(esbuild-wasm|bufferutil|utf-8-validate|@node-rs\/.+|@astrojs\/compiler.*)$/,
+  /^(esbuild-wasm|bufferutil|utf-8-validate|@node-rs\/.+|@napi-rs\/(?!simple-git).+|@astrojs\/compiler.*)$/,
 ];
 /** These look for files, and want only the kind from a stat. */
 const FINDER_PACKAGES = [

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
+import { serveGreen } from '../../../e2e/common.mjs';
 import { createProject, jest30, runners, vitest } from '../../../support/project.mjs';
 
 const BODIES = {
@@ -99,4 +100,22 @@ test("a test that shares Vitest's std-env depends on what that has read", async 
   const project = await createProject(t, { runner: vitest, files });
   assert.deepEqual(await run(project), ['passed', 'a.test.js']);
   assert.deepEqual(await run(project, { APPVEYOR: '1' }), ['failed', 'a.test.js']);
+});
+
+test("a change of a folder's permissions is a save to a test that read them", async (t) => {
+  const source = `test('mode', () => expect(require('node:fs').statSync('data').mode & 7).not.toBe(1));`;
+  const files = { 'data/a.txt': '', 'a.test.js': source };
+  const project = await serveGreen(t, { runner: jest30, files });
+  const events = await project.watch();
+  fs.chmodSync(project.path('data'), 0o751);
+  await events.waitFor({ type: 'test.finished', status: 'failed' });
+});
+
+test('a test that touches the file whose time it reads comes to rest', async (t) => {
+  const source = `const fs = require('node:fs'); test('touches', () => {
+    const before = fs.statSync('a.txt').mtimeMs;
+    fs.utimesSync('a.txt', 1, before / 1000 + 1);
+    expect(fs.statSync('a.txt').mtimeMs).toBeGreaterThan(before);
+  });`;
+  await serveGreen(t, { runner: jest30, files: { 'a.txt': '', 'a.test.js': source } });
 });
