@@ -11,7 +11,8 @@ import { PASSING, ranAfter, serveGreen, settleAs } from './common.mjs';
 
 const EXEC = `const { execSync } = require('node:child_process');\n`;
 const WORD = `test('word', () => expect(process.env.WORD).toBe('good'));`;
-const SET_WORD = `process.env.WORD = process.env.OTHER ?? fs.readFileSync('word.txt', 'utf8');`;
+const SET_WORD = `fs.appendFileSync('../cache', 'x'); fs.readFileSync('../cache');
+  process.env.WORD = process.env.OTHER ?? fs.readFileSync('word.txt', 'utf8');`;
 
 async function run(project, env) {
   const { status, ran } = (await project.ltrctl('run', '--json', { env })).json;

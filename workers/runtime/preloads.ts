@@ -6,7 +6,7 @@ import { PRELOADS_RAN } from './preloadsRan';
 import { recordOwnVariables } from './trace/env';
 import { InputSet } from './trace/inputSet';
 import { traceRequires } from './trace/loaders';
-import { join } from './trace/paths';
+import { isInPackage, join } from './trace/paths';
 import { setObserver, unseen } from './trace/recorder';
 import { startTracing } from './trace/tracer';
 import { inputsOfUnseenCode } from './trace/unseenCode';
@@ -31,7 +31,12 @@ export function tracePreloads(proceed: (early: Preloaded) => void): void {
   const request = receive<wire.Load | wire.Prepare>();
   const inputs = new InputSet();
   const caches = cacheFolders();
+  const written = new Set<string>();
   setObserver({
+    // Any other cache shows by being rewritten, which would outdate each process as it starts.
+    writing(path) {
+      if (isInPackage(path) || !path.startsWith(`${request.root}/`)) written.add(path);
+    },
     read: (input) => caches.some((folder) => input.key.includes(folder)) || inputs.add(input),
     touched(effect, _detail, origin = {}) {
       if (effect !== 'opaque') return;
@@ -43,6 +48,6 @@ export function tracePreloads(proceed: (early: Preloaded) => void): void {
     process.argv.splice(1, 1);
     traceRequires();
     recordOwnVariables();
-    proceed({ request, inputs: inputs.all() });
+    proceed({ request, inputs: inputs.all().filter(({ key }) => !written.has(key)) });
   });
 }

@@ -1,5 +1,6 @@
 // Puts the hooks in place, and gives the adapter its view of them.
 import { syncBuiltinESMExports } from 'node:module';
+import { tmpdir } from 'node:os';
 import type * as wire from '#schema';
 import type { Tracer } from '../adapter';
 import { prepareCallers } from './callers';
@@ -9,7 +10,7 @@ import { traceFiles } from './files';
 import { importInputs } from './imports';
 import { traceLoaders } from './loaders';
 import { startOverlay } from './overlay';
-import { ignoreFolder } from './paths';
+import { ignoreFolder, join } from './paths';
 import { setRoot } from './place';
 import { capture, captureSync, record, unseen } from './recorder';
 import { traceStacks } from './stacks';
@@ -19,6 +20,8 @@ let started = false;
 function putHooks({ type, cacheDir, overlay }: wire.Load | wire.Prepare): void {
   if (overlay !== undefined) startOverlay(overlay);
   ignoreFolder(cacheDir);
+  // Where ts-node keeps its compiler's bytecode, which each of its processes may rewrite.
+  ignoreFolder(join(tmpdir(), `v8-compile-cache-${process.getuid!()}`));
   setRoot(cacheDir.slice(0, cacheDir.lastIndexOf('/.livetest/')));
   prepareCallers();
   traceLoaders();
