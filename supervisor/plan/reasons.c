@@ -24,7 +24,7 @@ const char *reason_edited_path(const LtrVerdict *verdict)
     return verdict->query != NULL ? verdict->query->history->path : NULL;
 }
 
-char *reason_for_fact(const LtrFact *fact)
+static char *reason_for_fact(const LtrFact *fact)
 {
     static const char *const WORDS[][2] = {
         [LTR_INPUT_KIND_FILE] = {"", " changed"},
@@ -66,7 +66,7 @@ static char *reason_for_answer(const LtrVerdict *verdict)
 char *reason_for_verdict(const LtrVerdict *verdict)
 {
     if (verdict->result == NULL)
-        return g_strdup("it has no result yet");
+        return g_strdup("no earlier run of it is stored");
     if (verdict->fact != NULL)
         return reason_for_fact(verdict->fact);
     return verdict->query != NULL

@@ -10,5 +10,4 @@ char *reason_name_function(const char *path, const LtrRegion *region);
 /* The file whose change made the verdict stale, or NULL. */
 const char *reason_edited_path(const LtrVerdict *verdict);
 
-char *reason_for_fact(const LtrFact *fact);
 char *reason_for_verdict(const LtrVerdict *verdict);
