@@ -2,11 +2,11 @@
  * stat has changed, which includes its ctime, so an edit that restores the mtime is seen. */
 #pragma once
 
+#include "common/store/folders.h"
+#include "common/store/stamp.h"
 #include "common/store/store.h"
 #include "common/store/tree.h"
 #include "common/store/world.h"
-
-#include <time.h>
 
 typedef struct {
     LtrWorld world;
@@ -15,7 +15,7 @@ typedef struct {
     LtrStore *store;
     const LtrTree *tree;
     char **env;
-    GHashTable *listings;
+    LtrFolders *folders;
     GHashTable *drafts; /* A path -> the file with the unsaved text that counts in its place. */
     GHashTable *linked; /* The paths of the sources that had another hard link when last hashed. */
 } LtrDisk;
@@ -31,9 +31,6 @@ void disk_set_env(LtrDisk *disk, char **env);
 /* The absolute path of the file that has its content. */
 char *disk_content_path(const LtrDisk *disk, const char *path);
 
-/* The digest of an `env` input in another environment than the present one. */
-LtrDigest disk_env_digest(const LtrDisk *disk, char **env, const char *key);
-
 /* Of a file of any size, and the same whatever folder it is in. */
 LtrDigest disk_content_digest(const char *absolute);
 
@@ -43,6 +40,5 @@ LtrDigest disk_stamp(const char *path);
 /* The file that PATH finds, or NULL. */
 char *disk_find_program(const LtrDisk *disk, const char *name);
 
-/* Now, on the clock of file times, and whether a file was changed at that time or later. */
-struct timespec disk_now(void);
+/* As stamp_changed_since. */
 bool disk_changed_since(const LtrDisk *disk, const char *path, struct timespec since);

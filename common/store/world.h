@@ -28,3 +28,9 @@ struct LtrWorld {
     LtrDigest (*observe)(LtrWorld *world, LtrInputKind kind, const char *key, LtrReach *reach);
     LtrPlace *place; /* NULL in a made-up world. */
 };
+
+/* For what has no content to hash. No content's digest is this small. */
+static inline LtrDigest world_marker(uint64_t number)
+{
+    return (LtrDigest){.low = LTR_DIGEST_ABSENT.low + number};
+}

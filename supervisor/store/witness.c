@@ -1,6 +1,7 @@
 #include "supervisor/store/witness.h"
 
 #include "common/paths.h"
+#include "common/store/settings.h"
 #include "supervisor/store/record.h"
 #include "supervisor/watch/journal.h"
 #include "supervisor/watch/watcher.h"
@@ -32,7 +33,7 @@ void witness_restart(LtrWitness *witness)
 {
     watcher_catch_up(witness->context->watcher);
     witness->since_tick = journal_tick(witness->context->journal);
-    witness->since_time = disk_now();
+    witness->since_time = stamp_clock();
 }
 
 static LtrDigest observe(const LtrWitness *witness, LtrFact *fact)
@@ -40,7 +41,7 @@ static LtrDigest observe(const LtrWitness *witness, LtrFact *fact)
     const LtrContext *context = witness->context;
     LtrLedger *ledger = context->ledger;
     if (fact->kind == LTR_INPUT_KIND_ENV)
-        return disk_env_digest(context->disk, witness->env, fact->key);
+        return settings_env_digest(context->disk->config, witness->env, fact->key);
 
     /* No event tells of an edit to a package, so look again, once in each batch. */
     bool known = fact->node.judged;

@@ -62,7 +62,7 @@ static LtrDigest stamp_of(const LtrScanner *scanner, const char *path)
 
 void scanner_take(LtrScanner *scanner, const char *path)
 {
-    struct timespec now = disk_now();
+    struct timespec now = stamp_clock();
     Sighting sighting = {stamp_of(scanner, path),
                          disk_changed_since(scanner->context->disk, path, now)};
     if (digest_is_none(sighting.stamp) && !scanner_ends_install(path_name(path)))

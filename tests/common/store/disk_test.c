@@ -2,6 +2,7 @@
 
 #include "common/paths.h"
 #include "common/store/disk.h"
+#include "common/store/settings.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -132,11 +133,11 @@ static void env_covers_names_and_prefixes_but_not_the_shells_own(void **state)
     Fixture *it = *state;
     char *other[] = {"TZ=UTC", "TZDIR=x", "LC_ALL=C", "SHLVL=3", NULL};
     assert_true(digest_equal(observe(it, LTR_INPUT_KIND_ENV, "TZ"),
-                             disk_env_digest(it->disk, other, "TZ")));
+                             settings_env_digest(it->disk->config, other, "TZ")));
     assert_false(digest_equal(observe(it, LTR_INPUT_KIND_ENV, "LC_*"),
-                              disk_env_digest(it->disk, other, "LC_*")));
+                              settings_env_digest(it->disk->config, other, "LC_*")));
     assert_true(digest_equal(observe(it, LTR_INPUT_KIND_ENV, "SH*"),
-                             disk_env_digest(it->disk, other, "SH*")));
+                             settings_env_digest(it->disk->config, other, "SH*")));
 }
 
 static void program_counts_by_its_bytes_wherever_it_is(void **state)
