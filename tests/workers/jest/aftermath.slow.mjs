@@ -6,12 +6,29 @@ import { cleanEnvironment } from '../../support/environment.mjs';
 import { createProject } from '../../support/project.mjs';
 import { jests } from './support.mjs';
 
-const late = (action) => `test('leaves', () => { setTimeout(() => ${action}, 300); });`;
+const late = (action, ms = 300) => `test('leaves', () => { setTimeout(() => ${action}, ${ms}); });`;
 const LOGS = late(`console.log('late')`);
 
 const CASES = [
   ['a late log in band', '--runInBand', LOGS, 1],
   ['a late import in band', '--runInBand', late(`{ try { require('./other') } catch {} }`), 1],
+  ['a log after seconds', '--runInBand', late(`setTimeout(() => console.log(''), 900)`, 2500), 1],
+  [
+    'a log after a child',
+    '--runInBand',
+    `test('leaves', () => { require('child_process').exec('sleep 2', () => console.log('')); });`,
+    1,
+  ],
+  [
+    'a log that an earlier timer calls off',
+    '--runInBand',
+    `test('leaves', () => {
+  const log = setTimeout(() => console.log(''), 2600);
+  setTimeout(() => clearTimeout(log), 2500);
+  setTimeout(() => console.log(''), 60000).unref();
+});`,
+    0,
+  ],
   ['a timer that does neither', '--runInBand', late('{}'), 0],
   ['a late log in a worker', '--maxWorkers=2', LOGS, 0],
 ];
