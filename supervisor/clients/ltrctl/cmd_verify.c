@@ -123,6 +123,16 @@ static bool names_whole_project(const Verifier *verifier, GError **error)
     return true;
 }
 
+static GPtrArray *partial_folders(const Verifier *verifier, const LtrStatus *status)
+{
+    GPtrArray *folders = g_ptr_array_new_with_free_func(g_free);
+    EACH (const LtrPlainCommand, command, verifier->commands)
+        EACH (const LtrProjectStatus, project, status->projects)
+            if (project->left_out->len > 0 && g_str_equal(project->name, command->project))
+                g_ptr_array_add(folders, path_relative(verifier->cli->root, command->folder));
+    return folders;
+}
+
 static LtrVerification *verify(const LtrCli *cli, LtrConn *conn, GError **error)
 {
     Verifier verifier = {.cli = cli, .conn = conn};
@@ -143,7 +153,12 @@ static LtrVerification *verify(const LtrCli *cli, LtrConn *conn, GError **error)
     g_autoptr(GHashTable) plain = run_plain(&verifier, NULL, error);
     if (plain == NULL)
         return NULL;
-    LtrSides sides = {results, batch, plain};
+    g_autoptr(LtrStatusReply) now =
+        call(&verifier, LTR_GET_STATUS(), &ltr_status_reply_type, error);
+    if (now == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) partial = partial_folders(&verifier, now->status);
+    LtrSides sides = {results, batch, plain, partial};
     g_autoptr(LtrVerification) verification = compare_new(&sides);
     return rerun_suspects(&verifier, &sides, verification, error) ? g_steal_pointer(&verification)
                                                                   : NULL;

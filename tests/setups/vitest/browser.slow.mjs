@@ -38,6 +38,8 @@ test('a browser project is left out, and status says so', async (t) => {
   assert.deepEqual((await project.ltrctl('run', '--json')).json.ran, ['unit.test.js']);
   const { stdout } = await project.ltrctl('status');
   assert.match(stdout, /Left out: 1 browser test file of the Vitest project "page \(chromium\)"/);
+  const { status, differences } = (await project.ltrctl('verify', '--json')).json;
+  assert.deepEqual([status, differences.map(({ finding }) => finding)], ['equal', ['unchecked']]);
 });
 
 test('a browser project that the script names runs in its browser', async (t) => {

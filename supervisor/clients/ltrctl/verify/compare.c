@@ -1,5 +1,6 @@
 #include "supervisor/clients/ltrctl/verify/compare.h"
 
+#include "common/paths.h"
 #include "supervisor/clients/ltrctl/verify/verdicts.h"
 
 #include <string.h>
@@ -44,6 +45,14 @@ static bool is_lost_in_crash(const LtrSides *sides, const LtrVerdict *subject, c
            g_str_equal(whole, ltr_test_status_names[LTR_TEST_STATUS_FAILED]);
 }
 
+static bool is_left_out(const LtrSides *sides, GHashTable *ours, const char *path)
+{
+    EACH (const char, folder, sides->partial)
+        if (path_is_within(folder, path))
+            return verdicts_count(sides->plain, path, NULL) > verdicts_count(ours, path, NULL);
+    return false;
+}
+
 static void add_if_different(LtrVerification *verification, const LtrSides *sides, GHashTable *ours,
                              const LtrVerdict *subject)
 {
@@ -51,7 +60,9 @@ static void add_if_different(LtrVerification *verification, const LtrSides *side
     g_autofree char *plain = verdicts_describe(sides->plain, subject->path, subject->titles);
     if (g_str_equal(stored, plain) || is_lost_in_crash(sides, subject, plain))
         return;
-    const char *reason = why_unchecked(compare_stored_file(sides, subject->path));
+    const char *reason = is_left_out(sides, ours, subject->path)
+                             ? "a browser runs it, and `ltrctl status` says how to include that"
+                             : why_unchecked(compare_stored_file(sides, subject->path));
     if (reason != NULL) {
         add_unchecked(verification, subject->path, reason);
         return;

@@ -8,6 +8,8 @@ typedef struct {
     const LtrResults *results;
     const char *batch; /* Results of any other batch were reused. */
     GHashTable *plain;
+    const GPtrArray
+        *partial; /* The folders of the projects of which we leave tests out; or NULL. */
 } LtrSides;
 
 /* The differences are ordered by path and titles. Each is `wrong` or `unchecked` so far. */

@@ -60,6 +60,16 @@ GHashTable *verdicts_of_results(const LtrResults *results)
     return verdicts;
 }
 
+int verdicts_count(GHashTable *verdicts, const char *path, const GPtrArray *titles)
+{
+    g_autofree char *key = key_of(path, titles);
+    const LtrVerdict *verdict = g_hash_table_lookup(verdicts, key);
+    int count = 0;
+    for (size_t status = 0; verdict != NULL && status < G_N_ELEMENTS(verdict->counts); status++)
+        count += verdict->counts[status];
+    return count;
+}
+
 char *verdicts_describe(GHashTable *verdicts, const char *path, const GPtrArray *titles)
 {
     g_autofree char *key = key_of(path, titles);

@@ -23,3 +23,6 @@ GHashTable *verdicts_of_results(const LtrResults *results);
 
 /* "passed", "2 passed and failed" or "absent". */
 char *verdicts_describe(GHashTable *verdicts, const char *path, const GPtrArray *titles);
+
+/* How many tests have that name. Without titles, how many of its projects have run the file. */
+int verdicts_count(GHashTable *verdicts, const char *path, const GPtrArray *titles);

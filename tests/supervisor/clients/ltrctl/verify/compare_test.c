@@ -26,7 +26,7 @@ static void assert_finding(const char *batch, const char *reruns, const char *pl
                                              .fresh = true, .batch = batch, .tests = tests,
                                              .errors = no_errors, .snapshots = LTR_SNAPSHOTS())));
     g_autoptr(GHashTable) first = run_of(plain[0]);
-    LtrSides sides = {results, "now", first};
+    LtrSides sides = {results, "now", first, NULL};
     g_autoptr(LtrVerification) verification = compare_new(&sides);
     for (size_t i = 0; reruns[i] != '\0'; i++) {
         g_autoptr(GHashTable) ours = run_of(reruns[i]);
