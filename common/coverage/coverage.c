@@ -102,9 +102,9 @@ static void list_shortfalls(LtrCoverage *coverage, LtrLedger *ledger, const char
             continue;
         g_auto(Survey) alone = {.parses = survey->parses};
         if (survey->projects->len == 1)
-            shortfalls_find(project, survey->loads, survey->measures, coverage->shortfalls);
+            shortfalls_find(project, survey->loads, survey->measures, coverage);
         else if (survey_take(&alone, ledger, root, project->name, ".", NULL))
-            shortfalls_find(project, alone.loads, alone.measures, coverage->shortfalls);
+            shortfalls_find(project, alone.loads, alone.measures, coverage);
     }
 }
 

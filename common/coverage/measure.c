@@ -48,6 +48,25 @@ static void prefer_output(LtrMeasure *measure, const LtrParses *parses)
         binding->items = parses_output(parses, measure->path, binding->module);
 }
 
+/* Runners differ on components, on enums and on which comments that ignore code reach them. */
+static bool is_doubtful(const char *path, const char *text)
+{
+    static const char *const marks[] = {"enum ", "8 ignore ", "istanbul ignore ",
+                                        "coverage ignore "};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (strstr(text, marks[i]) != NULL)
+            return true;
+    return component_is_named(path);
+}
+
+static int64_t count_lines(const char *text)
+{
+    int64_t count = 1;
+    for (const char *at = text; (at = strchr(at, '\n')) != NULL; at++)
+        count++;
+    return count;
+}
+
 static LtrMeasure *measure_new(LtrLedger *ledger, const char *root, LtrParses *parses,
                                const char *path, const LtrLoads *loads,
                                const LtrCoverageRules *rules)
@@ -73,6 +92,8 @@ static LtrMeasure *measure_new(LtrLedger *ledger, const char *root, LtrParses *p
             add_binding(measure, version, version->module,
                         parses_items(parses, ledger, path, text, version->module));
     prefer_output(measure, parses);
+    if (measure->bindings->len == 0 || is_doubtful(path, bytes))
+        measure->doubtful = count_lines(bytes);
     return measure;
 }
 

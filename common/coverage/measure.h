@@ -16,6 +16,7 @@ typedef struct {
     const char *path;
     const LtrLoads *loads; /* Or NULL. */
     bool written_else_only;
+    int64_t doubtful;     /* How many of its items the runner may well count otherwise. */
     GPtrArray *bindings;  /* Each has the same items, in the same order. */
     LtrFileCoverage *row; /* NULL if it cannot be measured. Always with its detail. */
 } LtrMeasure;

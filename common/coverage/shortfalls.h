@@ -3,7 +3,7 @@
 
 #include "common/coverage/measure.h"
 
-/* Appends a sentence for each figure that is missed. The measures and `loads` must come from this
- * project's tests alone. */
+/* Adds to `shortfalls` a sentence for each figure that is missed, and sets `too_close`. The
+ * measures and `loads` must come from this project's tests alone. */
 void shortfalls_find(const LtrProject *project, GHashTable *loads, const GPtrArray *measures,
-                     GPtrArray *sentences);
+                     LtrCoverage *coverage);

@@ -170,7 +170,10 @@ static void add_shortfalls(GPtrArray *problems, LtrLedger *ledger, const char *r
     EACH (const LtrProject, project, ledger->workspace->projects) {
         const LtrCoverageQuery *query =
             LTR_COVERAGE_QUERY(.scope = LTR_SCOPE(.cwd = root, .project = project->name));
-        g_autoptr(LtrCoverageQuery) whole = project->enforces_coverage ? wire_copy(query) : NULL;
+        /* Otherwise the first shard has checked them, and its export has that problem. */
+        bool is_ours = project->enforces_coverage &&
+                       (project->coverage == NULL || !project->coverage->counts_otherwise);
+        g_autoptr(LtrCoverageQuery) whole = is_ours ? wire_copy(query) : NULL;
         g_autoptr(LtrCoverage) coverage = whole ? measure(ledger, root, whole, parses, NULL) : NULL;
         if (coverage != NULL && coverage->stale_tests->len == 0)
             EACH (const char, shortfall, coverage->shortfalls)

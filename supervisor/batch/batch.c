@@ -44,6 +44,15 @@ LtrTask *batch_task(LtrRound *batch, LtrTestFile *file)
     return task;
 }
 
+/* A `run` repeats what has failed, and with `--all` everything. */
+static void forget_steps(LtrProject *project, bool all)
+{
+    if (all)
+        project->prepared_inputs = (LtrDigest){0};
+    if (!digest_is_none(project->audited_inputs) && (all || project->audit_failure != NULL))
+        project->audited_inputs = project->shortfall_trace = (LtrDigest){0};
+}
+
 LtrRound *batch_new(LtrRoster *roster, LtrParking *parking, LtrRun *request, double started_ms)
 {
     LtrContext *context = roster->context;
@@ -63,13 +72,14 @@ LtrRound *batch_new(LtrRoster *roster, LtrParking *parking, LtrRun *request, dou
         .agenda = agenda_new(),
         .jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_free),
         .set_up = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .audits = audits_new(context),
         .chains = chains_new(context->ledger, context->root),
         .started_ms = started_ms,
         .timing = ltr_batch_timing_new(),
     };
-    if (request != NULL && request->all && request->scope->targets->len == 0)
+    if (request != NULL && request->scope->targets->len == 0)
         EACH (LtrProject, project, context->ledger->workspace->projects)
-            project->prepared_inputs = (LtrDigest){0};
+            forget_steps(project, request->all);
     EACH (LtrCrew, crew, roster->crews)
         crew_retry(crew, request != NULL);
     return batch;
@@ -82,6 +92,7 @@ void batch_free(LtrRound *batch)
     g_hash_table_unref(batch->tasks);
     g_clear_pointer(&batch->taping, taping_free);
     g_hash_table_unref(batch->set_up);
+    audits_free(batch->audits);
     g_ptr_array_unref(batch->changed);
     g_clear_pointer(&batch->scope, scope_free);
     chains_free(batch->chains);
@@ -320,11 +331,28 @@ static void hold_back_opaque(GPtrArray *waiting)
             g_ptr_array_remove_index(waiting, i);
 }
 
+/* An audit runs the global setup itself, so it waits for our teardowns, after which the batch plans
+ * again. A run of some tests is not held up by a run of all. */
+static bool check_thresholds(const LtrRound *batch, LtrCrew *crew)
+{
+    const LtrScope *scope = batch->request != NULL ? batch->request->scope : NULL;
+    bool may_audit =
+        scope == NULL || (scope->targets->len == 0 && scope->name == NULL && !scope->failed);
+    EACH (const LtrCrew, other, batch->roster->crews)
+        may_audit &= !crew_awaits_teardown(other);
+    if (!audits_tend(batch->audits) ||
+        !thresholds_check(crew, batch->since_tick, may_audit ? batch->audits : NULL))
+        return false;
+    bool is_first_shard = scope != NULL && scope->shard != NULL && scope->shard->index == 1;
+    return !may_audit || !is_first_shard ||
+           thresholds_check_for_shard(crew, batch->since_tick, batch->audits);
+}
+
 static bool plan_and_start(LtrRound *batch)
 {
     /* Unsaved text is for test files alone: it must start no command, and no global setup. */
     bool tests_only = batch->context->overlay != NULL;
-    if (!tests_only && !prepare_projects(batch))
+    if (!audits_tend(batch->audits) || (!tests_only && !prepare_projects(batch)))
         return false;
     bool listed = batch_list(batch);
     /* For everything, each project can run as soon as it is listed, while its host is still there.
@@ -363,7 +391,7 @@ static bool plan_and_start(LtrRound *batch)
         EACH (LtrCrew, crew, batch->roster->crews)
             if (batch_involves(batch, crew))
                 done &= get_coverage_rules(batch, crew) && recheck_setup(batch, crew) &&
-                        (batch->jobs->len > 0 || thresholds_check(crew, batch->since_tick));
+                        (batch->jobs->len > 0 || check_thresholds(batch, crew));
     return done;
 }
 

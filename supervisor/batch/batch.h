@@ -4,6 +4,7 @@
  * during a `run`, a host's late answer and a test's own write all take the same path. */
 #pragma once
 
+#include "supervisor/batch/audit.h"
 #include "supervisor/explain/scope.h"
 #include "supervisor/plan/plan.h"
 #include "supervisor/pool/parking.h"
@@ -29,6 +30,8 @@ typedef struct {
     bool needs_fresh_start; /* To confirm the failure of an aged job, or after a lost joint run. */
     bool ended_worker;      /* In a sequence, so the files after it get a new one. */
     bool follows_gap;       /* In its sequence, a `manual` file before it is left out. */
+    int joint_run;          /* The number of the last that it was part of, from 1, */
+    bool runs_alone;        /* and whether that could take no other file. */
     bool failed_alone;      /* Its provisional run did. */
     int kills;              /* Of its workers. */
     bool given_up;
@@ -55,6 +58,7 @@ typedef struct {
     LtrAgenda *agenda;
     GPtrArray *jobs;    /* The running LtrWork items. */
     GHashTable *set_up; /* The names of the projects whose global setup it has run. */
+    LtrAudits *audits;
     bool announced;
     int64_t first_tick;
     bool closing; /* Its global teardowns are running, so it plans nothing. */
@@ -66,6 +70,7 @@ typedef struct {
     bool cancelled;
     bool bailed;
     int provisional_runs;
+    int joint_runs;
     int64_t snapshots_written;
     double started_ms;
     double doubted_ms; /* When it first had to wait for a host, to know what to run. */
@@ -98,7 +103,7 @@ bool batch_take_in_rest(LtrRound *batch);
 /* Of one crew, or of all for NULL. */
 void batch_cancel_jobs(LtrRound *batch, const LtrCrew *crew);
 
-/* A `prepare` command counts as one. */
+/* A `prepare` command counts as one, and so may an audit. */
 bool batch_runs_opaque_job(const LtrRound *batch);
 
 /* For the other files of this folder. */

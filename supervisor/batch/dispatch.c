@@ -347,5 +347,5 @@ bool batch_runs_opaque_job(const LtrRound *batch)
     EACH (const LtrCrew, crew, batch->roster->crews)
         if (preparation_is_running(crew->preparation))
             return true;
-    return false;
+    return audits_go_on(batch->audits);
 }

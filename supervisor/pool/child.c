@@ -134,6 +134,17 @@ LtrChild *child_spawn(LtrContext *context, const LtrType *const *channel, const 
     return child;
 }
 
+LtrChild *child_spawn_shell(LtrContext *context, const char *folder, const char *script, char **env,
+                            GError **error)
+{
+    /* The outer shell keeps descriptor 3, whose closing would be taken for the command's end. */
+    const char *words[] = {"/bin/sh", "-c", "/bin/sh -c \"$1\" 3>&-; exit $?", "sh", script};
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        g_ptr_array_add(argv, (char *)words[i]);
+    return child_spawn(context, ltr_from_host, folder, argv, env, -1, error);
+}
+
 void child_kill(const LtrChild *child)
 {
     if (child->pid > 0 && !child->gone)

@@ -37,6 +37,10 @@ void child_set_name(LtrChild *child, const char *role, const char *project);
 LtrChild *child_spawn(LtrContext *context, const LtrType *const *channel, const char *folder,
                       const GPtrArray *argv, char **env, int extra_fd, GError **error);
 
+/* A script for /bin/sh, which sends no message. */
+LtrChild *child_spawn_shell(LtrContext *context, const char *folder, const char *script, char **env,
+                            GError **error);
+
 /* Kills its group. */
 void child_free(LtrChild *child);
 void child_kill(const LtrChild *child);

@@ -69,7 +69,8 @@ static void take_loaded(LtrHost *host, LtrLoaded *loaded)
     LtrProject *project = project_of(host);
     wire_set_string(&project->version, loaded->version[0] != '\0' ? loaded->version : NULL);
     wire_set_string(&project->node, loaded->node[0] != '\0' ? loaded->node : NULL);
-    project->enforces_coverage = loaded->enforces_coverage;
+    project->enforces_coverage =
+        loaded->coverage_command->len > 0 || host->launch->coverage_script != NULL;
     EACH (const char, warning, loaded->warnings)
         server_note(host->context->server, project->name, warning);
 }
@@ -162,6 +163,7 @@ static void take_covered(LtrHost *host, LtrCovered *covered)
         wire_set_string(&asked->question, query->history->question);
         asked->id = query->id;
     }
+    covered->rules->counts_otherwise |= host->launch->coverage_script != NULL;
     wire_set(&project->coverage, wire_ref(covered->rules));
     LtrDigest held = node_seal(host->process);
     project->coverage_trace = witness_trace(witness, &held, 1);

@@ -133,12 +133,6 @@ static LtrFailure *start(LtrPreparation *preparation, LtrDigest inputs)
 {
     LtrContext *context = preparation->context;
     const LtrLaunch *launch = preparation->launch;
-    /* The outer shell keeps descriptor 3, whose closing would be taken for the command's end. */
-    const char *words[] = {"/bin/sh", "-c", "/bin/sh -c \"$1\" 3>&-; exit $?", "sh",
-                           launch->prepare_command};
-    g_autoptr(GPtrArray) argv = g_ptr_array_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        g_ptr_array_add(argv, (char *)words[i]);
     g_auto(GStrv) env = launch_environ(launch, context->root, context->disk->env);
     g_autofree char *folder = path_absolute(context->root, launch->root);
 
@@ -148,7 +142,7 @@ static LtrFailure *start(LtrPreparation *preparation, LtrDigest inputs)
     preparation->awaits_retry = false;
     preparation->since_tick = journal_tick(context->journal);
     g_autoptr(GError) error = NULL;
-    preparation->child = child_spawn(context, ltr_from_host, folder, argv, env, -1, &error);
+    preparation->child = child_spawn_shell(context, folder, launch->prepare_command, env, &error);
     if (preparation->child == NULL)
         return failure_new("cannot start \"runners.%s.prepare\": %s", launch->name, error->message);
     child_set_name(preparation->child, "prepare", launch->name);

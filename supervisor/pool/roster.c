@@ -144,6 +144,7 @@ static LtrDigest launch_digest(const LtrLaunch *launch)
         launch->error,
         launch->starter,
         launch->wanted_node,
+        launch->coverage_script,
         launch->prepare_command,
         launch->prepare_inputs != NULL ? g_regex_get_pattern(launch->prepare_inputs) : NULL,
         launch->runner != NULL ? launch->runner->name : NULL};

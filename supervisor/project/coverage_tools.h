@@ -1,4 +1,5 @@
-/* nyc and c8, which measure the command after their flags and leave its verdicts alone. */
+/* nyc and c8, which measure the command after their flags and leave its verdicts alone. If they
+ * enforce thresholds, its launch gets a `coverage_script`. */
 #pragma once
 
 #include "supervisor/project/script.h"

@@ -4,6 +4,9 @@
 #include "common/config/config.h"
 #include "supervisor/project/runners.h"
 
+/* The variable that names the folder for the files of a `coverage_script`. */
+#define LTR_COVERAGE_FOLDER "LTR_COVERAGE_FOLDER"
+
 typedef struct {
     char *name;              /* Unique in the workspace. */
     char *root;              /* Relative to the workspace's root. Its processes run there. */
@@ -21,6 +24,7 @@ typedef struct {
     GPtrArray *env;        /* LtrEnvChange: what npm, the script and the config set. */
     GPtrArray *notes;      /* To say once: the script's other steps, which are not run. */
     GPtrArray *inputs;     /* LtrInput, paths absolute: all that this launch was derived from. */
+    char *coverage_script; /* For the shell: the steps in which nyc or c8 enforces thresholds. */
     char *prepare_command;
     LtrGlobs *prepare_inputs; /* NULL for all files. */
     char *error;              /* Why it cannot run, and the remedy. */

@@ -31,6 +31,7 @@ void launch_free(LtrLaunch *launch)
     g_free(launch->node);
     g_free(launch->wanted_node);
     g_free(launch->wanted_node_file);
+    g_free(launch->coverage_script);
     g_free(launch->prepare_command);
     g_clear_pointer(&launch->prepare_inputs, g_regex_unref);
     g_free(launch->starter);

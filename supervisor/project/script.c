@@ -274,6 +274,7 @@ void script_launches(const char *root, const LtrPackage *package, const char *sc
     LtrWalk walk = {.root = root, .package = package, .launches = found, .skipped = skipped};
     run_event(&(LtrStep){&walk, shell, script, NULL}, "test", script, NULL);
     settle_doubt(&walk, bare->inputs);
+    g_free(walk.measuring);
 
     if (walk.error != NULL) {
         LtrLaunch *failed = launch_new(package->path, walk.error_runner);

@@ -13,6 +13,8 @@ typedef struct {
     char *error;
     const LtrRunner *error_runner;
     char *doubt; /* The error for the first step that may start a runner out of our sight. */
+    LtrLaunch *measured; /* The last that nyc or c8 has wrapped, */
+    char *measuring;     /* and the commands of those tools so far. */
     int depth;
 } LtrWalk;
 

@@ -97,7 +97,7 @@ static bool settle_project(const LtrService *service, LtrCrew *crew, int64_t tic
     g_autoptr(LtrFailure) failure = NULL;
     if (!preparation_is_running(crew->preparation))
         (void)preparation_advance(crew->preparation, false, &failure);
-    return thresholds_check(crew, tick);
+    return thresholds_check(crew, tick, NULL);
 }
 
 static bool reply_coverage(const LtrService *service, const LtrRequest *request)

@@ -46,6 +46,7 @@ test('thresholds are judged on all shards together', async (t) => {
   assert.match(json.results.problems[0].message, /functions/);
 
   await must(main, 'import', join(main.outside, '1.ltr'), join(main.outside, '2.ltr'));
+  assert.deepEqual(await run(main), { code: 1, ran: [] });
   const imported = await main.ltrctl('report', '--json');
   assert.match(imported.json.results.problems[0].message, /functions/);
 });

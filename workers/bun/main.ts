@@ -1,5 +1,14 @@
 // Bun: one `bun test` for all due files, as they share their globals in a plain run too.
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { serveCli } from '../runtime/foreign/adapter';
 import { type Reports, type Run, reportOf } from '../runtime/foreign/cli';
@@ -24,10 +33,17 @@ const OWN_SWITCHES = '--watch --hot --coverage -u --update-snapshots --dots --on
 );
 const OWN_OPTIONS = '--reporter --reporter-outfile --coverage-dir --coverage-reporter'.split(' ');
 
+const PRELOAD = 'bun-snapshots.cjs';
 const ONLY = /^(?!\s*(?:\/\/|\/?\*)).*\b(?:test|it|describe)(?:\.\w+)*\.only\b/m;
 
+function hasThreshold(args: string[]): boolean {
+  const config = textOf('bunfig.toml') ?? '';
+  const measures = args.includes('--coverage') || /^\s*coverage\s*=\s*true/m.test(config);
+  return measures && /^\s*\[?(?:test\.)?coverageThreshold\b/m.test(config);
+}
+
 function testRoot(): string {
-  const config = existsSync('bunfig.toml') ? readFileSync('bunfig.toml', 'utf8') : '';
+  const config = textOf('bunfig.toml') ?? '';
   return resolve(/^\[test\][^]*?^\s*root\s*=\s*["'](.*)["']/m.exec(config)?.[1] ?? '.');
 }
 
@@ -47,22 +63,43 @@ function snapshotGuard({ files, updateSnapshots }: Run): Record<string, string> 
   return updateSnapshots || hasOnly ? {} : { AGOLA_GIT_REF: 'livetest' };
 }
 
-/** Even then it leaves an empty file for a missing snapshot. Returns what takes new files away. */
+function textOf(path: string): string | undefined {
+  return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
+}
+
+/**
+ * Even then it leaves an empty file for a missing snapshot, and beside a `.only` it appends that.
+ * Returns what undoes both.
+ */
 function watchSnapshots(files: string[]): () => void {
   const paths = files.map((path) => join(dirname(path), '__snapshots__', `${basename(path)}.snap`));
-  const absent = paths.filter((path) => !existsSync(path));
-  const folders = new Set(absent.map(dirname).filter((folder) => !existsSync(folder)));
+  const texts = paths.map(textOf);
+  const folders = new Set(paths.map(dirname).filter((folder) => !existsSync(folder)));
   return () => {
-    for (const path of absent) rmSync(path, { force: true });
+    paths.forEach((path, index) => {
+      const [before, now] = [texts[index], textOf(path)];
+      if (before === undefined) rmSync(path, { force: true });
+      else if (now !== before && now?.startsWith(before)) writeFileSync(path, before);
+    });
     for (const folder of folders)
       if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   };
 }
 
+/** On CI a missing snapshot fails a plain run too. */
+function snapshotFlags({ scratch }: Run): string[] {
+  if (!/^(?:0|false|)$/.test(process.env.CI ?? '')) return [];
+  // Anywhere else, Bun's coverage would count it.
+  const preload = join(scratch, 'node_modules', PRELOAD);
+  unseen(() => cpSync(join(__dirname, PRELOAD), preload));
+  return [`--preload=${preload}`];
+}
+
 async function runFiles({ program, flags, filters }: Plan, run: Run): Promise<Reports> {
   const report = join(run.scratch, 'report.xml');
   const own = ['--reporter=junit', `--reporter-outfile=${report}`, `--coverage-dir=${run.scratch}`];
-  if (run.updateSnapshots) own.push('--update-snapshots');
+  own.push(...(run.updateSnapshots ? ['--update-snapshots'] : snapshotFlags(run)));
+  if (run.withCoverage) own.push('--coverage');
   const files = run.isWhole ? filters : run.files;
   const tidy = unseen(() => watchSnapshots(run.updateSnapshots ? [] : run.files));
   const argv = [program, 'test', ...flags, ...own, ...files];
@@ -88,7 +125,11 @@ serveCli<Plan>({
     const version = await unseen(() => outputOf('bun --version', [program, '--version']));
     const kept = withoutBail(withoutFlags(args, OWN_SWITCHES, OWN_OPTIONS));
     const [filters, flags] = splitPositionals(kept, OPTIONS);
-    return { version: version.trim(), plan: { program, flags, filters } };
+    return {
+      version: version.trim(),
+      plan: { program, flags, filters },
+      hasThreshold: hasThreshold(args),
+    };
   },
   list({ filters }, matches) {
     const root = filters.length > 0 ? resolve('.') : testRoot();

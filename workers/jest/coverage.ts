@@ -66,5 +66,6 @@ export function coverageRules(
       contexts.some((context) => counts(path, context)) &&
       !contexts.some((context) => isTest(path, context)),
   );
-  return { files, explicit, thresholds: thresholdsOf(globalConfig, files) };
+  const countsOtherwise = globalConfig.coverageProvider === 'v8';
+  return { files, explicit, countsOtherwise, thresholds: thresholdsOf(globalConfig, files) };
 }

@@ -30,7 +30,7 @@ const EVERY_SYNTAX: Syntax = {
 
 class JestHost implements Host {
   readonly warnings: string[];
-  readonly enforcesCoverage: boolean;
+  readonly coverageCommand?: string[];
   readonly withoutSetup: boolean;
   private readonly tsJest: TsJest;
   private readonly transforms = new Map<string, Promise<Transforms>>();
@@ -58,7 +58,8 @@ class JestHost implements Host {
     private readonly configs: Configs,
     private readonly tracer: Tracer,
   ) {
-    this.enforcesCoverage = configs.enforcesCoverage;
+    if (configs.enforcesCoverage)
+      this.coverageCommand = new JestCommand(request.args).coverageCommand(request.cacheDir);
     this.withoutSetup = !hasHooks(configs);
     this.warnings = plainReasons(configs).map(plainWarning);
     this.tsJest = new TsJest(request.root, tracer);

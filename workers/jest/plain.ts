@@ -1,7 +1,7 @@
 // Jest on the plain way: the commands that list its tests and run one file.
 import type * as wire from '#schema';
 import type { Host } from '../runtime/adapter';
-import { outputOf, runCommand, withoutFlags } from '../runtime/plain/command';
+import { outputOf, throwShortfalls, withoutFlags } from '../runtime/plain/command';
 import { FILE, type PlainWay, REPORT, plainGroup, plainHost } from '../runtime/plain/host';
 import { enforcesCoverage } from './config';
 import { jestProgram } from './packages';
@@ -14,6 +14,7 @@ const OUR_SWITCHES = [
 ];
 const OUR_OPTIONS = ['--changedSince', '--outputFile', '--reporters', '--testResultsProcessor'];
 const WRITING_SWITCHES = ['--ci', '--updateSnapshot', '-u', '--coverage', '--collectCoverage'];
+const OUTPUT_OPTIONS = ['--coverageDirectory', '--coverageReporters', '--cacheDirectory'];
 const RUN_FLAGS = [
   ...['--no-cache', '--bail=false', '--forceExit'],
   ...['--reporters=default', '--testResultsProcessor='],
@@ -26,12 +27,21 @@ const SHORTFALL = /^Jest: .*(?:threshold|[Cc]overage data).*$/gm;
 /** Each command takes the worker id 1, so they run one at a time. */
 const MAX_WORKERS = 1;
 
+/** These flags take any number of values, and `withoutFlags` drops only one. */
+function withOneReporter(args: string[]): string[] {
+  return args.filter((_, index) => {
+    const flag = args.slice(0, index + 1).findLastIndex((each) => each.startsWith('-'));
+    const isList = /^--(?:reporters|coverageReporters)$/.test(args[flag] ?? '');
+    return !isList || index <= flag + 1;
+  });
+}
+
 /** Jest's command line, with the arguments of the test script. */
 export class JestCommand {
   private readonly args: string[];
 
   constructor(args: string[]) {
-    this.args = withoutFlags(args, OUR_SWITCHES, OUR_OPTIONS);
+    this.args = withoutFlags(withOneReporter(args), OUR_SWITCHES, OUR_OPTIONS);
   }
 
   async globalConfig(): Promise<GlobalConfig> {
@@ -72,14 +82,11 @@ export class JestCommand {
     return plainGroup(way, { ...group, maxWorkers: MAX_WORKERS });
   }
 
-  /** Only a run of all files can tell. Throws the thresholds that it misses. */
-  async checkCoverage(folder: string): Promise<void> {
-    const kept = withoutFlags(this.args, WRITING_SWITCHES, ['--coverageDirectory']);
-    const flags = [...RUN_FLAGS, '--ci', '--coverage', `--coverageDirectory=${folder}`];
-    let output = '';
-    await runCommand(this.argv(kept, ...flags), (_, text) => (output += text));
-    const shortfalls = output.match(SHORTFALL);
-    if (shortfalls) throw new Error(shortfalls.join('\n'));
+  /** A run of all files that checks the thresholds, with its own files in `folder`. */
+  coverageCommand(folder: string): string[] {
+    const kept = withoutFlags(this.args, [], OUTPUT_OPTIONS);
+    const outputs = [`--coverageDirectory=${folder}/coverage`, `--cacheDirectory=${folder}/plain`];
+    return this.argv(kept, ...RUN_FLAGS, '--coverageReporters=none', ...outputs);
   }
 
   private argv(kept: string[], ...flags: string[]): string[] {
@@ -101,7 +108,8 @@ export function plainJestHost(version: string, reason: string, request: wire.Loa
     ...host,
     withoutSetup: false,
     async end() {
-      if (checksCoverage) await command.checkCoverage(`${request.cacheDir}/coverage`);
+      if (checksCoverage)
+        await throwShortfalls(command.coverageCommand(request.cacheDir), SHORTFALL);
     },
   };
 }

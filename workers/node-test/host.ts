@@ -33,7 +33,6 @@ function numbersWorkers(): boolean {
 class NodeTestHost implements Host {
   readonly version = process.versions.node;
   readonly warnings: string[] = [];
-  readonly enforcesCoverage = false;
   readonly withoutSetup: boolean;
   #files: string[] = [];
   #teardown?: () => unknown;

@@ -1,17 +1,20 @@
 // Rstest: one `rstest run` for all due files, which it spreads over its own workers.
-import { resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type * as wire from '#schema';
 import { plainText, toFailure } from '../runtime/failure';
 import { serveCli } from '../runtime/foreign/adapter';
 import { type Reports, type Run, isRed, reportOf } from '../runtime/foreign/cli';
 import { configInputs, needPackage, withoutBail } from '../runtime/foreign/project';
-import { outputOf, withoutFlags } from '../runtime/plain/command';
+import { drySnapshots, outputOf, withoutFlags } from '../runtime/plain/command';
 import { unseen } from '../runtime/trace/recorder';
 
 interface Plan {
   argv: string[];
   args: string[];
   root: string;
+  /** The script's own flag turns coverage on. */
+  measures: boolean;
 }
 
 interface JsonError {
@@ -36,7 +39,7 @@ interface JsonReport {
 
 const STATUSES: Record<string, wire.TestStatus> = { pass: 'passed', skip: 'skipped', todo: 'todo' };
 const OWN_SWITCHES = ['--watch', '-w', '-u', '--update', '--coverage', '--coverage.enabled'];
-const OWN_OPTIONS = ['--reporter', '--reporters', '--shard'];
+const OWN_OPTIONS = ['--reporter', '--reporters', '--shard', '--coverage.reportsDirectory'];
 
 function failureOf(error: JsonError): wire.Failure {
   const diff = error.diff && plainText(error.diff).replace(/^- Expected\n\+ Received\n\n/, '');
@@ -77,12 +80,38 @@ function readReport(output: string, files: string[]): Reports {
   return reports;
 }
 
-async function runFiles({ argv, args }: Plan, run: Run): Promise<Reports> {
-  const own = ['--bail=0', '--coverage.enabled=false', '--reporter=dot', '--reporter=json'];
+/** By the text of the config, as a host must say so before Rstest has started. */
+function hasThreshold(args: string[]): boolean {
+  const usual = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((end) => `rstest.config.${end}`);
+  const named = args
+    .map((word) => word.replace(/^--config=/, ''))
+    .filter((word) => /\.[cm]?[jt]s$/.test(word));
+  const text = [...usual, ...named]
+    .filter((path) => existsSync(path))
+    .map((path) => readFileSync(path, 'utf8'))
+    .join('\n');
+  // A config that it imports may have the thresholds.
+  if (args.some(isCoverageSwitch)) return /\bthresholds\b|from ['"]\./.test(text);
+  return /\bthresholds\b/.test(text) && /\benabled\b/.test(text);
+}
+
+function isCoverageSwitch(word: string): boolean {
+  return /^--coverage(?:\.enabled)?(?:=true)?$/.test(word);
+}
+
+function coverageFlags({ measures }: Plan, { withCoverage, scratch }: Run): string[] {
+  if (!withCoverage) return ['--coverage.enabled=false'];
+  const folder = `--coverage.reportsDirectory=${join(scratch, 'coverage')}`;
+  return measures ? ['--coverage.enabled', folder] : [folder];
+}
+
+async function runFiles(plan: Plan, run: Run): Promise<Reports> {
+  const { argv, args } = plan;
+  const own = ['--bail=0', ...coverageFlags(plan, run), '--reporter=dot', '--reporter=json'];
   if (run.updateSnapshots) own.push('--update');
   const command = [...argv, 'run', ...(run.isWhole ? [] : run.files), ...args, ...own];
-  // It writes no snapshot only on CI. This variable makes it think so, and tests do not look at it.
-  return readReport((await run.execute(command, { STORMKIT: '1' })).stdout, run.files);
+  const { stdout } = await run.execute(command, run.updateSnapshots ? {} : drySnapshots());
+  return readReport(stdout, run.files);
 }
 
 serveCli<Plan>({
@@ -95,7 +124,8 @@ serveCli<Plan>({
       OWN_SWITCHES,
       OWN_OPTIONS,
     );
-    return Promise.resolve({ version, plan: { argv, root, args: withoutBail(kept) } });
+    const plan = { argv, root, args: withoutBail(kept), measures: args.some(isCoverageSwitch) };
+    return Promise.resolve({ version, plan, hasThreshold: hasThreshold(args) });
   },
   async list({ argv, args, root }) {
     const command = [...argv, 'list', ...args, '--filesOnly', '--json'];

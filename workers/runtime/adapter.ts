@@ -15,8 +15,8 @@ export interface Adapter {
 export interface Host {
   version: string;
   warnings: string[];
-  /** Whether a plain run collects coverage, and fails below a threshold. */
-  enforcesCoverage: boolean;
+  /** If a plain run fails below a coverage threshold: such a run, with no file in the tree. */
+  coverageCommand?: string[];
   /** Whether the config has neither a global setup nor a global teardown. */
   withoutSetup: boolean;
   list(request: Body<wire.List>): Promise<Body<wire.Listed>>;

@@ -92,7 +92,7 @@ class HostService {
       version: value?.version ?? '',
       node: process.version,
       env: envChangesSince(before),
-      enforcesCoverage: value?.enforcesCoverage,
+      coverageCommand: value?.coverageCommand,
       withoutSetup: value?.withoutSetup,
       warnings: value?.warnings ?? [],
       error,

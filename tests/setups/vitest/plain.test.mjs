@@ -32,11 +32,24 @@ test('an unknown version runs through its own command, and says so', async (t) =
   assert.match(project.read('.livetest/run.log'), /Vitest 99\.\S+ is newer than we know/);
 });
 
+test('a missing and an obsolete snapshot pass as in a plain run, and stay as they are', async (t) => {
+  if (vitest.version < 4) return t.skip('it must take the flags of the newest');
+  const files = {
+    'a.test.js': `test('a', () => {\n  expect(1).toMatchSnapshot();\n  expect(2).toMatchInlineSnapshot();\n});`,
+    '__snapshots__/a.test.js.snap': '// Vitest Snapshot v1\n\nexports[`gone 1`] = `1`;\n',
+  };
+  const project = await futureProject(t, { files });
+  assert.equal((await project.ltrctl('run')).code, 0);
+  assert.equal((await project.result('a.test.js')).snapshots.unwritten, 2);
+  for (const [path, text] of Object.entries(files)) assert.equal(project.read(path), text);
+});
+
 test('an unhandled rejection fails its own file alone, also under -u', async (t) => {
   if (vitest.version < 4) return t.skip('it must take the flags of the newest');
   const project = await futureProject(t, {
     script: 'vitest run --globals',
     files: {
+      'vitest.config.mjs': `export default { test: { projects: [{ test: { globals: true } }] } };`,
       '[id]/one.test.js': `test('passes', () => {});`,
       '[id]/one.test.jsx': `test('leaks', () => {
   expect(1).toMatchSnapshot();

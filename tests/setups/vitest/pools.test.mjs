@@ -39,10 +39,12 @@ test('a custom pool gives its own verdicts', async (t) => {
         const createPoolWorker = (options) =>
           new ForksPoolWorker({ ...options, env: { ...options.env, POOL: 'ours' } });
         export default { test: { pool: { name: 'ours', createPoolWorker } } };`,
-      'pool.test.js': `test('knows', () => { console.log('hello'); expect(process.env.POOL).toBe('ours'); });`,
+      'pool.test.js': `test('knows', () => { console.log('hello'); expect(process.env.POOL).toBe('ours'); });
+        test('lacks a snapshot', () => expect(1).toMatchSnapshot());`,
     },
   });
   assert.equal((await project.ltrctl('run')).code, 0);
+  assert.equal(project.exists('__snapshots__'), false);
   const [{ output }] = (await project.result('pool.test.js')).tests;
   assert.deepEqual(output, [{ level: 'stdout', text: 'hello' }]);
   assert.deepEqual(await project.verdicts(), await project.plainVerdicts());

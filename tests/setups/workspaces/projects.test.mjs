@@ -142,7 +142,9 @@ test("a project's coverage threshold stands until something that it follows from
   });
   const shortfallAfter = async (...edit) => {
     project.edit(...edit);
-    return (await project.settle()).failures.map(({ message }) => message.match(/\d+%/)[0]);
+    return (await project.settle()).failures.map(
+      ({ message }) => message.match(/\b(?!100)\d+%/)[0],
+    );
   };
   await project.start();
   await settleAs(project, 'passed');

@@ -87,10 +87,57 @@ for (const [runner, module] of [
   test(`${runner.name} writes a snapshot only when asked`, async (t) => {
     const source = `import { expect, test } from '${module}'; test('a', () => expect(1).toMatchSnapshot());`;
     const project = await createOther(t, runner, { files: { 'a.test.ts': source } });
-    await project.ltrctl('run');
+    assert.equal((await project.ltrctl('run')).code, 0);
     assert.equal(project.exists('__snapshots__'), false);
     assert.equal((await project.ltrctl('run', '-u')).code, 0);
     assert.match(project.read('__snapshots__/a.test.ts.snap'), /`1`/);
+
+    const stored = project.read('__snapshots__/a.test.ts.snap');
+    const focused = `${source}
+test.only('b', () => {
+  expect(2).toMatchSnapshot();
+  expect(3).toMatchInlineSnapshot();
+});`;
+    project.write('a.test.ts', focused);
+    assert.equal((await project.ltrctl('run')).code, 0);
+    assert.deepEqual(
+      [project.read('a.test.ts'), project.read('__snapshots__/a.test.ts.snap')],
+      [focused, stored],
+    );
+    project.write('a.test.ts', source.replace('(1)', '(2)'));
+    assert.equal((await project.ltrctl('run')).code, 1);
+  });
+}
+
+for (const [runner, module, config] of [
+  [
+    { ...bun, script: 'bun test --coverage' },
+    'bun:test',
+    { 'bunfig.toml': '[test]\ncoverageThreshold = 1.0\n' },
+  ],
+  [bun, 'bun:test', { 'bunfig.toml': '[test]\ncoverage = true\ncoverageThreshold = 1.0\n' }],
+  [
+    { ...rstest, script: 'rstest run --coverage' },
+    '@rstest/core',
+    { 'rstest.config.mjs': 'export default { coverage: { thresholds: { functions: 100 } } };' },
+  ],
+]) {
+  test(`the coverage threshold of \`${runner.script}\` fails the workspace, and no file`, async (t) => {
+    const calls = (name) =>
+      `import { test } from '${module}'; import { ${name} } from './both.ts'; test('calls', () => void ${name}());`;
+    const project = await createOther(t, runner, {
+      files: {
+        ...config,
+        'both.ts': 'export const one = () => 1;\nexport const two = () => 2;\n',
+        'a.test.ts': calls('one'),
+      },
+    });
+    const before = tree(project);
+    assert.equal((await project.ltrctl('run')).code, 1);
+    assert.equal((await project.result('a.test.ts')).status, 'passed');
+    assert.deepEqual(tree(project), before);
+    project.write('b.test.ts', calls('two'));
+    assert.equal((await project.ltrctl('run')).code, 0);
   });
 }
 

@@ -32,10 +32,10 @@ test('what the adapter throws is the error of its reply', async () => {
 
 test("the runner's coverage rules are passed on", async () => {
   const host = await startHost(project(), () => ({
-    enforcesCoverage: true,
+    coverageCommand: ['check'],
     cover: (paths) => ({ files: paths.slice(1), thresholds: [] }),
   }));
-  assert.equal(host.loaded.enforcesCoverage, true);
+  assert.deepEqual(host.loaded.coverageCommand, ['check']);
   host.send({ type: 'cover', paths: ['/a.js', '/b.js'] });
   assert.deepEqual((await host.next('covered')).rules, { files: ['/b.js'], thresholds: [] });
 });

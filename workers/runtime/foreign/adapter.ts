@@ -1,16 +1,18 @@
 // Makes an adapter of a Cli. Nothing of its runs is traced, so each result is opaque within bounds.
 import type { Job, Outcome, Zygote } from '../adapter';
 import { send } from '../channel';
+import { recordEffect } from '../trace/recorder';
 import { boundsOf } from './bounds';
 import type { Cli, FileReport, Reports } from './cli';
 import { listingHost, onlyGroup, serveForeign } from './host';
-import { type Session, verdictsOf, withRun } from './verdicts';
+import { type Session, checkThreshold, verdictsOf, withRun } from './verdicts';
 
 interface Setup<Plan> {
   plan: Plan;
   fileCount: number;
   within: string;
   outputs: string[];
+  hasThreshold?: boolean;
 }
 
 function tell(job: Job, test: number, { output, ...result }: FileReport['tests'][number]): void {
@@ -30,12 +32,12 @@ class CliWorker<Plan> implements Zygote {
 
   async run(job: Job): Promise<Outcome> {
     const { cli, cacheDir } = this;
-    const { plan, fileCount, within, outputs } = this.setup;
+    const { plan, fileCount, within, outputs, hasThreshold } = this.setup;
     send({ type: 'touched', effect: 'opaque', detail: `${cli.title} is not traced`, within });
     send({ type: 'saw', inputs: [], writes: outputs });
     const onOutput = (): void => send({ type: 'alive' });
     const { updateSnapshots } = job;
-    const session = { cli, plan, fileCount, cacheDir, updateSnapshots, onOutput };
+    const session = { cli, plan, fileCount, cacheDir, updateSnapshots, hasThreshold, onOutput };
     const report = (await this.#runSome(job, session)) ?? (await this.#runAll(job, session));
     for (const item of report.output ?? []) job.print(item);
     const snapshots = { written: 0, unwritten: 0 };
@@ -71,23 +73,32 @@ class CliWorker<Plan> implements Zygote {
 export function serveCli<Plan>(cli: Cli<Plan>): void {
   serveForeign({
     async load(project) {
-      const { version, plan, outputs = [] } = await cli.load(project);
+      const { version, plan, outputs = [], hasThreshold } = await cli.load(project);
       const within = boundsOf(project, outputs);
-      return listingHost(version, async ({ matches = [], known }) => {
+      let listed: string[] = [];
+      const host = listingHost(version, async ({ matches = [], known }) => {
         const {
           files,
           inputs = [],
           leftOut,
         } = known ? { files: known } : await cli.list(plan, matches.sort());
-        const setup: Setup<Plan> = { plan, fileCount: files.length, within, outputs };
+        listed = files;
+        const setup: Setup<Plan> = { plan, fileCount: files.length, within, outputs, hasThreshold };
         return { groups: [onlyGroup(setup, files, cli.isJoint)], inputs, leftOut, same: !!known };
       });
+      if (!hasThreshold) return host;
+      const end = async (): Promise<void> => {
+        recordEffect('opaque', cli.title);
+        const session = { cli, plan, fileCount: listed.length, cacheDir: project.cacheDir };
+        if (listed.length > 0) await checkThreshold(session, listed);
+      };
+      return { ...host, withoutSetup: false, end };
     },
     prepare: ({ setup, cacheDir }) =>
       Promise.resolve(new CliWorker(cli, JSON.parse(setup) as Setup<Plan>, cacheDir)),
     async verify(project, files, fileCount) {
-      const { plan } = await cli.load(project);
-      return verdictsOf({ cli, plan, fileCount, cacheDir: project.cacheDir }, files);
+      const { plan, hasThreshold } = await cli.load(project);
+      return verdictsOf({ cli, plan, fileCount, hasThreshold, cacheDir: project.cacheDir }, files);
     },
   });
 }

@@ -23,6 +23,8 @@ export interface Run {
   /** With one file: only these of the tests that `collect` gave. */
   only?: wire.CollectedTest[];
   updateSnapshots?: boolean;
+  /** Measure coverage as the test script does, so that a missed threshold fails the runner. */
+  withCoverage?: boolean;
   /** A folder of its own, outside the user's tree. */
   scratch: string;
   /** Starts the runner. `stdout` then has both streams, in their order. */
@@ -35,7 +37,9 @@ export interface Cli<Plan> {
   /** Whether one start takes many files. Otherwise they run one at a time. */
   isJoint: boolean;
   /** In a host. `plan` reaches the workers as JSON. Throwing makes the project `errored`. */
-  load(project: Project): Promise<{ version: string; plan: Plan; outputs?: string[] }>;
+  load(
+    project: Project,
+  ): Promise<{ version: string; plan: Plan; outputs?: string[]; hasThreshold?: boolean }>;
   list(
     plan: Plan,
     matches: string[],

@@ -16,7 +16,6 @@ export function listingHost(version: string, list: Host['list']): Host {
   return {
     version,
     warnings: [],
-    enforcesCoverage: false,
     withoutSetup: true,
     list,
     changed() {},

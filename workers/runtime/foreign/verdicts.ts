@@ -6,11 +6,13 @@ import { type Finished, runCommand } from '../plain/command';
 import { unseen } from '../trace/recorder';
 import { type Cli, type Reports, type Run, isRed, reportOf } from './cli';
 
-export interface Session<Plan> extends Pick<Run, 'only' | 'updateSnapshots'> {
+export interface Session<Plan> extends Pick<Run, 'only' | 'updateSnapshots' | 'withCoverage'> {
   cli: Cli<Plan>;
   plan: Plan;
   fileCount: number;
   cacheDir: string;
+  /** Its exit code is then left to `checkThreshold`, as some files alone may miss that. */
+  hasThreshold?: boolean;
   onOutput?: () => void;
 }
 
@@ -36,11 +38,11 @@ export async function withRun<Plan, T>(
     finished = await unseen(() => runCommand(['/usr/bin/env', ...variables, ...joined], print));
     return { ...finished, stdout: plainText(output) };
   };
-  const { only, updateSnapshots, fileCount } = session;
+  const { only, updateSnapshots, withCoverage, fileCount } = session;
   const isWhole = files.length === fileCount && only === undefined;
   try {
     return await action(
-      { files, isWhole, only, updateSnapshots, scratch, execute },
+      { files, isWhole, only, updateSnapshots, withCoverage, scratch, execute },
       () => finished,
     );
   } finally {
@@ -60,7 +62,8 @@ function runOnce<Plan>(session: Session<Plan>, files: string[]): Promise<Reports
     }
     const { green, end, tail } = last() ?? { green: true, end: 'did not start', tail: '' };
     const isExplained = [...reports.values()].some(isRed);
-    if (problem === undefined && (green || (isExplained && files.length === 1))) {
+    const isExcused = session.hasThreshold && !isExplained && end === 'exited with code 1';
+    if (problem === undefined && (green || isExcused || (isExplained && files.length === 1))) {
       for (const path of files) reportOf(reports, path);
     } else if (problem !== undefined || !isExplained) {
       if (files.length > 1) return new Map();
@@ -71,6 +74,16 @@ function runOnce<Plan>(session: Session<Plan>, files: string[]): Promise<Reports
       report.errored = green || NOT_STARTED.test(end);
     }
     return reports;
+  });
+}
+
+/** Throws if a run of all files with coverage fails, though none of them does. */
+export function checkThreshold<Plan>(session: Session<Plan>, files: string[]): Promise<void> {
+  return withRun({ ...session, withCoverage: true }, files, async (run, last) => {
+    const reports = await session.cli.run(session.plan, run).catch(() => undefined);
+    const { green, end, tail } = last() ?? { green: false, end: 'did not start', tail: '' };
+    if (green || [...(reports?.values() ?? [])].some(isRed)) return;
+    throw new Error(`With its coverage threshold, ${session.cli.title} ${end}:\n${tail}`);
   });
 }
 

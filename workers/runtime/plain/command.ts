@@ -1,6 +1,7 @@
 // Runs a runner's own command line, without a shell.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { plainText } from '../failure';
 
@@ -15,11 +16,19 @@ export interface Finished {
 
 const TAIL_SIZE = 4000;
 
+/** Variables under which a runner judges snapshots as in a plain run, and writes none. */
+export function drySnapshots(): { NODE_OPTIONS: string } {
+  const preload = JSON.stringify(join(__dirname, 'dry-snapshots.cjs'));
+  return { NODE_OPTIONS: `--require ${preload} ${process.env.NODE_OPTIONS ?? ''}` };
+}
+
 export async function runCommand(
   [program, ...args]: string[],
   print?: (level: 'stdout' | 'stderr', text: string) => void,
+  variables?: Record<string, string>,
 ): Promise<Finished> {
-  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
+  const env = variables && { ...process.env, ...variables };
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], env });
   let stdout = '';
   let tail = '';
   for (const level of ['stdout', 'stderr'] as const) {
@@ -45,6 +54,14 @@ export async function outputOf(name: string, argv: string[]): Promise<string> {
   const { green, stdout, tail, end } = await runCommand(argv);
   if (!green) throw new Error(`\`${name}\` ${end}:\n${tail}`);
   return stdout;
+}
+
+/** Runs all tests with coverage, and throws the lines of their output that match `shortfall`. */
+export async function throwShortfalls(argv: string[], shortfall: RegExp): Promise<void> {
+  let output = '';
+  await runCommand(argv, (_, text) => (output += text), drySnapshots());
+  const shortfalls = plainText(output).match(shortfall);
+  if (shortfalls) throw new Error(shortfalls.join('\n'));
 }
 
 /** The script's arguments without those that we set ourselves. `options` take a value. */

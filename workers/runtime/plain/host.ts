@@ -22,6 +22,8 @@ export interface PlainWay {
   format: keyof typeof REPORT_READERS;
   /** A regular expression for the failures of `command` in place of which a plain run writes. */
   unwritten?: string;
+  /** Whether `command` would write snapshots as a plain run does, so that we must drop those writes. */
+  isDry?: boolean;
   /** Whether an obsolete snapshot fails a plain run. */
   failsOnObsolete?: boolean;
   /** Whether one fails `command`, with no failure in its report. */
@@ -62,7 +64,6 @@ export function plainHost(
   return {
     version,
     warnings: [plainWarning(reason)],
-    enforcesCoverage: false,
     withoutSetup: true,
     list: async () => ({ groups: await list(), inputs }),
     changed() {},

@@ -6,7 +6,7 @@ import type * as wire from '#schema';
 import { makeScratch } from '../scratch';
 import type { Job, Zygote } from '../adapter';
 import { recordEffect } from '../trace/recorder';
-import { type Finished, runCommand } from './command';
+import { type Finished, drySnapshots, runCommand } from './command';
 import { FILE, type PlainWay, REPORT } from './host';
 import { REPORT_READERS, type Report, type ReportedTest } from './reports';
 
@@ -32,7 +32,8 @@ export class PlainWorker implements Zygote {
       }
       report = await this.execute(this.way.updateCommand, job);
     }
-    const unwritten = report.tests.reduce((sum, test) => sum + this.excuse(test), 0);
+    const dropped = this.way.isDry ? report.snapshots.written : 0;
+    const unwritten = report.tests.reduce((sum, test) => sum + this.excuse(test), dropped);
     report.tests.forEach(({ status, durationMs, errors }, test) => {
       if (!selected || selected.has(test)) job.testEnded({ test, status, durationMs, errors });
     });
@@ -62,7 +63,12 @@ export class PlainWorker implements Zygote {
         word.replace(FILE, () => job.path).replace(REPORT, () => path),
       );
       argv.push(...(this.way.argsByFile?.[job.path] ?? []));
-      const finished = await runCommand(argv, (level, text) => job.print({ level, text }));
+      const variables = this.way.isDry && command === this.way.command ? drySnapshots() : undefined;
+      const finished = await runCommand(
+        argv,
+        (level, text) => job.print({ level, text }),
+        variables,
+      );
       return { ...finished, text: await readFile(path, 'utf8').catch((error: Error) => error) };
     } finally {
       rmSync(folder, { recursive: true, force: true });

@@ -66,7 +66,7 @@ function narrow(vitest: Vitest, order: Order): void {
   for (const { config } of [vitest.getRootProject(), project]) {
     config.globalSetup = []; // The host has run it.
     config.coverage.enabled = false;
-    config.snapshotOptions.updateSnapshot = order.updateSnapshots ? 'all' : 'none';
+    if (order.updateSnapshots) config.snapshotOptions.updateSnapshot = 'all';
   }
   project._provided = decode<Provided>(order.context)[order.project];
   Object.assign(project.config.typecheck, { enabled: checksTypes, only: checksTypes });
@@ -88,8 +88,8 @@ async function run(order: Order): Promise<Outcome> {
   await vitest.start(order.files);
   const files: Outcome['files'] = {};
   for (const file of vitest.state.getFiles()) {
-    const writtenSnapshots = written.get(file.filepath) ?? 0;
-    files[file.filepath] = { task: plainTask(file), writtenSnapshots };
+    const changedSnapshots = written.get(file.filepath) ?? 0;
+    files[file.filepath] = { task: plainTask(file), changedSnapshots };
   }
   const errors = vitest.config.dangerouslyIgnoreUnhandledErrors
     ? []

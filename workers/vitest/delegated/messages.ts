@@ -35,7 +35,7 @@ export interface Order extends DelegatedSetup {
 }
 
 export interface Outcome {
-  files: Record<string, { task: Task; writtenSnapshots: number } | undefined>;
+  files: Record<string, { task: Task; changedSnapshots: number } | undefined>;
   /** With the test file that Vitest blames, if any. */
   unhandled: (PlainError & { type?: string; VITEST_TEST_PATH?: string })[];
   /** From the worker, where the child wrote none. */

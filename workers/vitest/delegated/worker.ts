@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type * as wire from '#schema';
 import type { Job, Tracer, Zygote } from '../../runtime/adapter';
-import { runCommand } from '../../runtime/plain/command';
+import { drySnapshots, runCommand } from '../../runtime/plain/command';
 import { recordEffect } from '../../runtime/trace/recorder';
 import { toFailure } from '../worker/failures';
 import { Reporter } from '../worker/reporter';
@@ -61,9 +61,10 @@ export class DelegatedWorker implements Zygote {
       });
     const message = outcome.crash ?? 'Vitest ended before it ran this file.';
     const missing = own ? [] : [{ message, frames: [] }];
+    const changed = own?.changedSnapshots ?? 0;
     return {
       errors: [...reporter.finish(), ...unhandled, ...missing],
-      snapshots: { written: own?.writtenSnapshots ?? 0, unwritten: 0 },
+      snapshots: { written: updates ? changed : 0, unwritten: updates ? 0 : changed },
     };
   }
 
@@ -81,7 +82,8 @@ export class DelegatedWorker implements Zygote {
     writeFileSync(orderFile, JSON.stringify(order));
 
     const argv = [process.execPath, ...process.execArgv, __filename, CHILD_ROLE, orderFile];
-    const { green, end, tail } = await runCommand(argv);
+    const variables = updateSnapshots ? undefined : drySnapshots();
+    const { green, end, tail } = await runCommand(argv, undefined, variables);
     if (!green) return { files: {}, unhandled: [], crash: `Vitest ${end}:\n${tail}` };
     if (setup.listsReads) tracer.add(checkedFiles(buildInfo));
     return JSON.parse(readFileSync(outcome, 'utf8')) as Outcome;

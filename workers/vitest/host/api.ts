@@ -80,7 +80,7 @@ export interface Config {
   execArgv: string[];
   setupFiles: string[];
   globalSetup: string[];
-  coverage: { enabled: boolean; thresholds?: object };
+  coverage: { enabled: boolean; provider?: string; thresholds?: object };
   silent?: boolean | 'passed-only';
   fileParallelism?: boolean;
   maxWorkers?: number;

@@ -1,6 +1,7 @@
 // The rules for coverage of Vitest 4 and 5, from the base class of their providers, which needs no
 // other package.
 import type * as wire from '#schema';
+import { type Installation, isAtLeast } from '../installation';
 import type { Vitest } from './api';
 
 type Figures = Pick<wire.Threshold, 'statements' | 'branches' | 'functions' | 'lines'>;
@@ -51,6 +52,12 @@ function thresholdsOf(provider: Provider, paths: string[]): wire.Threshold[] {
       .filter(({ figures }) => Object.values(figures).some((figure) => figure !== undefined))
       .map(({ figures, perFile }) => ({ ...subject, ...figures, perFile }));
   });
+}
+
+/** Before Vitest 4, the provider `v8` takes each line for a statement. */
+export function countsOtherwise({ config }: Vitest, { version }: Installation): boolean {
+  const { provider = 'v8' } = config.coverage;
+  return provider !== 'istanbul' && !(provider === 'v8' && isAtLeast(version, '4'));
 }
 
 export function enforcesCoverage({ config: { coverage } }: Vitest): boolean {

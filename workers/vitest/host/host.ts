@@ -7,12 +7,12 @@ import { encode, type Question } from '../messages';
 import { Answerer } from './answers';
 import type { NodeEntry, Project, Specification } from './api';
 import { configInputs } from './config-files';
-import { enforcesCoverage } from './coverage';
+import { countsOtherwise, enforcesCoverage } from './coverage';
 import { GlobalSetup } from './global-setup';
 import { describeGroup, type Loaded, ownPool } from './groups';
 import { ModuleRunnerGeneration } from './module-runner';
 import { Observer } from './observer';
-import { plainVitestHost } from './plain';
+import { coverageCommand, plainVitestHost } from './plain';
 import { startVitest } from './start';
 import { ViteNodeGeneration } from './vite-node';
 
@@ -27,7 +27,7 @@ function leftOutNote({ name }: Project, files: number): string {
 class VitestHost implements Host {
   readonly version: string;
   readonly warnings = [];
-  readonly enforcesCoverage: boolean;
+  readonly coverageCommand?: string[];
   readonly withoutSetup: boolean;
   private readonly groups = new Map<string, { project: Project; answerer: Answerer }>();
   private readonly observer: Observer;
@@ -35,11 +35,13 @@ class VitestHost implements Host {
 
   constructor(
     private readonly loaded: Loaded,
+    cacheDir: string,
     private readonly tracer: Tracer,
   ) {
     const { vitest, installation, generation } = loaded;
     this.version = installation.version;
-    this.enforcesCoverage = enforcesCoverage(vitest);
+    if (enforcesCoverage(vitest))
+      this.coverageCommand = coverageCommand(installation, loaded.args, cacheDir);
     const projects = [...new Set([...vitest.projects, vitest.getRootProject()])];
     this.withoutSetup = projects.every(({ config }) => config.globalSetup.length === 0);
     this.observer = new Observer(projects, generation, tracer);
@@ -105,7 +107,11 @@ class VitestHost implements Host {
   async cover(paths: string[]): Promise<wire.CoverageRules> {
     // The supervisor knows that the rules depend on which files there are.
     const rules = () => this.loaded.generation.coverageRules(paths);
-    return (await this.tracer.capture(rules, ({ kind }) => kind !== 'file')).value;
+    const { value } = await this.tracer.capture(rules, ({ kind }) => kind !== 'file');
+    return {
+      ...value,
+      countsOtherwise: countsOtherwise(this.loaded.vitest, this.loaded.installation),
+    };
   }
 
   private async groupsOf(project: Project, found: Specification[]): Promise<wire.Group[]> {
@@ -145,6 +151,7 @@ export async function load(request: wire.Load, tracer: Tracer): Promise<Host> {
     : new ModuleRunnerGeneration(installation, entry, vitest);
   return new VitestHost(
     { ...started, installation, args: request.args, generation, since },
+    request.cacheDir,
     tracer,
   );
 }
