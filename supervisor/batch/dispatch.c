@@ -3,6 +3,7 @@
 #include "supervisor/batch/batch.h"
 
 #include "common/store/view.h"
+#include "supervisor/batch/leftovers.h"
 #include "supervisor/batch/relay.h"
 #include "supervisor/batch/taping.h"
 #include "supervisor/pool/outcome.h"
@@ -276,7 +277,11 @@ static void end_job(LtrRound *batch, LtrWork *job)
     LtrTask *task = batch_task(batch, job->file);
     excuse_kill(task, job);
     relay_split_if_lost(batch, job);
+    g_autoptr(LtrResult) before = wire_ref(ledger_result(batch->context->ledger, job->file, 0));
     bool stored = outcome_settle(job);
+    if (stored && job->options.followers != NULL &&
+        host_runs_jointly(job->crew->host, job->file->group))
+        leftovers_settle(batch, job, before);
     if (job == task->provisional_job) {
         task->provisional_job = NULL;
         task->failed_alone = job->first_failure_ms > 0;

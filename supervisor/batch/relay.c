@@ -1,6 +1,7 @@
 #include "supervisor/batch/relay.h"
 
 #include "common/paths.h"
+#include "supervisor/batch/leftovers.h"
 
 static bool comes_before(const LtrCrew *crew, const LtrTestFile *file, const LtrGroup *group)
 {
@@ -94,15 +95,22 @@ static bool may_join(const LtrRound *batch, const LtrTestFile *file)
            (batch->scope == NULL || !selection_filters(batch->scope->selection, file->path));
 }
 
-static GPtrArray *files_joining(const LtrRound *batch, LtrTestFile *member)
+static GPtrArray *files_joining(LtrRound *batch, LtrTestFile *member)
 {
     g_autoptr(GPtrArray) all = may_join(batch, member) ? files_with(batch, member) : NULL;
-    GPtrArray *files = g_ptr_array_new();
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
     EACH (LtrTestFile, file, all)
         if (may_join(batch, file))
-            g_ptr_array_add(files, file);
+            g_ptr_array_add(due, file);
+    GPtrArray *files = leftovers_with_their_sources(batch, all, due);
     if (files->len == 0)
         g_ptr_array_add(files, member);
+    batch->joint_runs++;
+    EACH (LtrTestFile, file, files) {
+        LtrTask *task = batch_task(batch, file);
+        task->joint_run = batch->joint_runs;
+        task->runs_alone = due->len == 0;
+    }
     return files;
 }
 

@@ -1,8 +1,9 @@
 /* Runs the files of a sequence one after another on one worker, each as a job. A job inherits all
  * that those before it consumed, so one stale file makes the rest stale, and all of them rerun.
  *
- * A `joint` group differs: one run of the runner serves just the files that are due, and each job
- * has only its own inputs and those that the worker calls shared. */
+ * A `joint` group differs: one run of the runner serves just the files that are due, and those
+ * that leave state for them (leftovers.h). Each job has only its own inputs and those that the
+ * worker calls shared. */
 #pragma once
 
 #include "supervisor/batch/batch.h"

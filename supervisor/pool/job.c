@@ -137,6 +137,12 @@ static void take_saw(LtrWork *job, const LtrSaw *saw)
     job->shares_more |= saw->shared->len > 0;
     EACH (const LtrInput, input, saw->spoiled)
         witness_void_path(job->witness, input->kind, input->key);
+    if (saw->leaves->len > 0 && job->leaves == NULL)
+        job->leaves = g_ptr_array_new_with_free_func(g_free);
+    EACH (const char, place, saw->leaves)
+        g_ptr_array_add(job->leaves, place[0] != '\0'
+                                         ? path_relative(job->crew->context->root, place)
+                                         : g_strdup(""));
     EACH (const char, path, saw->writes)
         writes_declare(job->writes, path);
     if (saw->wait)
@@ -298,6 +304,7 @@ void job_resume(LtrWork *job, LtrJobOptions options)
 
 void job_free(LtrWork *job)
 {
+    g_clear_pointer(&job->leaves, g_ptr_array_unref);
     if (job->options.barrier == NULL) {
         job->crew->jobs--;
         g_ptr_array_unref(job->options.reasons);

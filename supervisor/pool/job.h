@@ -47,6 +47,7 @@ typedef struct {
     LtrWitness *witness;
     LtrWitness *shared; /* In a joint run: what counts for the later jobs too, */
     bool shares_more;   /* and whether that has grown since its trace was made. */
+    GPtrArray *leaves;  /* As in a LtrResult; or NULL. */
     LtrWrites *writes;
     GArray *uses;         /* LtrUse, without probes. */
     GHashTable *used;     /* The queries in `uses`. */

@@ -27,6 +27,7 @@ export type FileEvent = { file: string } & (
       type: 'saw';
       inputs: wire.Input[];
       spoiled: wire.Input[];
+      leaves: string[];
       effects: Record<wire.Effect, string>;
     }
   | { type: 'began'; test: number }

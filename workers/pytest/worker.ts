@@ -124,7 +124,13 @@ export class PytestWorker implements Zygote {
         break;
       }
       case 'saw':
-        send({ type: 'saw', inputs: event.inputs, writes: [], spoiled: event.spoiled });
+        send({
+          type: 'saw',
+          inputs: event.inputs,
+          writes: [],
+          spoiled: event.spoiled,
+          leaves: event.leaves,
+        });
         for (const [effect, detail] of Object.entries(event.effects)) {
           this.#hasTouched = true;
           send({ type: 'touched', effect: effect as wire.Effect, detail });

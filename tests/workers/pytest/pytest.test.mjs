@@ -100,9 +100,10 @@ test('an edit reruns the pytest files that imported, read or looked for it', asy
     fs.writeFileSync(project.path('one.py'), 'ONE = 2\n');
     fs.utimesSync(project.path('one.py'), mtime, mtime);
   };
-  assert.deepEqual(await after(editUnseenByPython), [[a, b], 'failed']);
+  // The first file to call `load` leaves its cache for the other.
+  assert.deepEqual(await after(editUnseenByPython), [[a, b, c], 'failed']);
   assert.deepEqual(await after(() => project.write('tests/one.py', 'ONE = 1\n')), [
-    [a, b],
+    [a, b, c],
     'passed',
   ]);
   assert.deepEqual(await after(() => project.write('data.txt', 'b')), [[a, c], 'failed']);
@@ -122,6 +123,43 @@ test('an edit reruns the pytest files that imported, read or looked for it', asy
   assert.equal((await project.ltrctl('run', d, { env: { BAD: '1' } })).code, 1);
   const config = () => project.write('pytest.ini', '[pytest]\naddopts = -k test_b\n');
   assert.deepEqual(await after(config), [[e, a, b, c, d], 'passed']);
+});
+
+test('state that one pytest file leaves for another counts as in a whole run', async (t) => {
+  const reader = (check) => `import os, time, store\ndef test_b(box):\n    assert ${check}\n`;
+  const writer = (top, body) => `import os, time, store\n${top}\ndef test_a(box):\n    ${body}\n`;
+  const CLEAN = 'not store.Shop.items and not box and "LEFT" not in os.environ and time.time()';
+  const project = await createOther(t, pytest, {
+    files: {
+      'conftest.py': 'import pytest\n@pytest.fixture(scope="session")\ndef box():\n    return []\n',
+      'store.py': 'class Shop:\n    items = {}\n',
+      'plugin.py': 'import store\nstore.Shop.items["plugin"] = 1\n',
+      'test_a.py': writer('', 'pass'),
+      'test_b.py': reader(CLEAN),
+      'test_c.py': 'def test_c(monkeypatch, tmp_path):\n    monkeypatch.setenv("LEFT", "1")\n',
+    },
+  });
+  const [a, b, c] = [...'abc'].map((name) => `test_${name}.py`);
+  const after = await serve(project);
+  const save = (path, text) => after(() => project.write(path, text));
+
+  const inModule = writer('', 'store.Shop.items["a"] = 1');
+  assert.deepEqual(await save(a, inModule), [[a, b], 'failed']);
+  assert.deepEqual(await save(b, reader('store.Shop.items')), [[a, b], 'passed']);
+  assert.deepEqual(await after(() => project.edit(c, '"1"', '"2"')), [[c], 'passed']);
+  assert.equal((await save(b, reader(CLEAN)))[1], 'failed');
+  assert.equal((await save(a, writer('', 'pass')))[1], 'passed');
+  assert.equal((await save(a, inModule))[1], 'failed');
+
+  for (const [top, body] of [
+    ['', 'box.append(1)'],
+    ['', 'os.environ["LEFT"] = "1"'],
+    ['', 'time.time = lambda: 0'],
+    ['import plugin', 'pass'],
+  ]) {
+    assert.equal((await save(a, writer('', `assert ${top.length + body.length}`)))[1], 'passed');
+    assert.equal((await save(a, writer(top, body)))[1], 'failed', top + body);
+  }
 });
 
 test('a Python that is missing, or lacks pytest, is an error with its remedy', async (t) => {

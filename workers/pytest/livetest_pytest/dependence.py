@@ -40,6 +40,7 @@ class Dependence:
     def __init__(self, tracer, send):
         self._graph = tracer.graph
         self._files = tracer.files
+        self._leftovers = tracer.leftovers
         self._send = send
         self._sent = defaultdict(set)
         self.tell = guarded(self._tell)
@@ -80,5 +81,6 @@ class Dependence:
             file=path,
             inputs=self._take_new(path, inputs),
             spoiled=[{"kind": kind, "key": key} for kind, key in spoiled],
+            leaves=sorted(self._leftovers.by_file[path]) if is_last else [],
             effects={**shared_effects, **effects},
         )

@@ -7,13 +7,12 @@ from importlib.util import resolve_name
 from os.path import abspath, join
 from types import ModuleType
 
+from .fingerprint import members_of_module
 from .graph import SHARED
 from .origins import USER, is_conftest_of_pytest, origin_of
 
 # multiprocessing imports one of these for each process, which it starts unseen.
 _PROCESS_STARTERS = {"multiprocessing.popen_spawn_posix", "multiprocessing.popen_forkserver"}
-# Any other way to ask would load a lazy module.
-_members_of = ModuleType.__dict__["__dict__"].__get__
 
 
 def _as_part_of_importlib(function):
@@ -23,9 +22,10 @@ def _as_part_of_importlib(function):
 
 
 class Imports:
-    def __init__(self, graph, on_spawn):
+    def __init__(self, graph, on_spawn, on_loaded):
         self._graph = graph
         self._on_spawn = on_spawn
+        self._on_loaded = on_loaded
         self._inputs = {}  # By the name of a module: where it was looked for.
         self._installed = set()  # The names of loaded modules that are not the user's.
 
@@ -66,9 +66,10 @@ class Imports:
 
     def _add_inputs(self, name, inputs):
         module = sys.modules.get(name)
-        members = _members_of(module) if issubclass(type(module), ModuleType) else {}
+        members = members_of_module(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
         if isinstance(source, str) and origin_of(source) is USER:
+            self._on_loaded(abspath(source), members)
             if not is_conftest_of_pytest(source):
                 inputs.add(("file", abspath(source)))
         elif members and (source or "__path__" not in members):

@@ -1,4 +1,4 @@
-"""The plugins: one that adjusts pytest's options, one that lists files, one that reports tests."""
+"""The plugins: one that adjusts pytest's options, one that lists files, and those of a run."""
 
 import os
 from collections import defaultdict
@@ -6,8 +6,11 @@ from collections import defaultdict
 import pytest
 from _pytest.reports import CollectReport
 
-from .dependence import setup_inputs
+from .dependence import setup_inputs, upwards
 from .failures import failure_of, frames_of
+from .graph import SHARED
+from .origins import USER, origin_of
+from .tracer import guarded
 
 # By the option of some plugin: the argument that keeps it from writing into the tree, from stopping
 # early, or from running tests in processes that we do not see.
@@ -25,6 +28,12 @@ def _test_file_of(node):
         if isinstance(above, pytest.File) and not isinstance(above, pytest.Package):
             return above
     return None
+
+
+def _import_root(path):
+    """The folder that pytest puts on `sys.path` for a test file."""
+    folders = upwards(os.path.dirname(path))
+    return next((each for each in folders if not os.path.isfile(each + "/__init__.py")), "/")
 
 
 def _nothing_in(collector):
@@ -94,6 +103,46 @@ class Selector:
         if _test_file_of(collector) is collector and str(collector.path) not in self._files:
             return _nothing_in(collector)
         return None
+
+
+class LeftoverWatch:
+    """Says when to look for what a file has left, and which fixtures outlive a file."""
+
+    def __init__(self, leftovers, files):
+        self._leftovers = leftovers
+        self._files = set(files)
+        self._end = guarded(leftovers.end)
+        leftovers.own_folders.update(map(guarded(_import_root), files))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(self, collector):
+        path = str(collector.path) if _test_file_of(collector) is collector else None
+        if path in self._files:
+            guarded(self._leftovers.begin)()
+        yield
+        if path in self._files:
+            self._end(path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        outcome = yield
+        if fixturedef.scope not in ("session", "package") or outcome.excinfo is not None:
+            return
+        source = getattr(getattr(fixturedef.func, "__code__", None), "co_filename", "<>")
+        place = os.path.abspath(source) if origin_of(source) is USER else SHARED
+        guarded(self._leftovers.watch)(place, id(fixturedef), outcome.get_result())
+        fixturedef.addfinalizer(lambda: self._leftovers.forget(place, id(fixturedef)))
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_teardown(self, item, nextitem):
+        file = _test_file_of(item)
+        is_last = file is not None and (nextitem is None or _test_file_of(nextitem) is not file)
+        if is_last and nextitem is None:
+            # This goes before the session's own fixtures, which would still be there for another.
+            item.session.addfinalizer(lambda: self._end(str(file.path)))
+        yield
+        if is_last and nextitem is not None:
+            self._end(str(file.path))
 
 
 class Reporter:

@@ -77,13 +77,14 @@ def _list(pytest, channel, request, tracer):
 
 
 def _run(pytest, channel, request, tracer):
-    from .plugins import Options, Reporter, Selector
+    from .plugins import LeftoverWatch, Options, Reporter, Selector
 
     dependence = Dependence(tracer, channel.send)
     for path in request["files"]:
         dependence.add_test_file(path)
     options, reporter = Options(request, dependence.share), Reporter(channel, request, dependence)
-    code = _run_pytest(pytest, request, [options, Selector(request["files"]), reporter])
+    watch = LeftoverWatch(tracer.leftovers, request["files"])
+    code = _run_pytest(pytest, request, [options, Selector(request["files"]), watch, reporter])
     if reporter.is_cut_short() or (code not in (0, _NO_TESTS) and not reporter.has_failures):
         dependence.share(tracer.conftests)
         dependence.share_all()

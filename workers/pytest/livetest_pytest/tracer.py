@@ -11,6 +11,7 @@ from weakref import WeakSet
 from .files import Files, absolute
 from .graph import SHARED, Graph
 from .imports import Imports
+from .leftovers import Leftovers
 from .origins import PYTEST, USER, is_conftest_of_pytest, origin_of, requester
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1", "0.0.0.0", "::", "", None}
@@ -51,6 +52,7 @@ def guard_bytecode(bytecode):
 class Tracer:
     def __init__(self, cache, bytecode, on_write):
         self.graph = Graph()
+        self.leftovers = Leftovers(self.graph)
         self.files = Files(self.graph, cache, on_write)
         self._bytecode = bytecode
         self.conftests = set()  # As inputs.
@@ -89,7 +91,7 @@ class Tracer:
             }
         )
         files.trace_lookups(guarded)
-        Imports(self.graph, guarded(self._spawn)).install()
+        Imports(self.graph, guarded(self._spawn), guarded(self.leftovers.watch_module)).install()
         self._trace_environment()
 
     def _open(self, path, _, flags):
