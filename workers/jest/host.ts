@@ -8,7 +8,7 @@ import { type Configs, hasHooks, readConfigs } from './config';
 import { coverageRules } from './coverage';
 import { findMock, listGroups } from './listing';
 import type { Question } from './messages';
-import { jestMajor, jestVersion, loadRuntime, setStarter } from './packages';
+import { jestMajor, jestVersion, loadRuntime, setStarter, showArguments } from './packages';
 import { JestCommand, plainJestHost } from './plain';
 import { plainReason, plainReasons, unknownVersionReason, wholeReason } from './plainReasons';
 import { SetupEnv } from './setupEnv';
@@ -220,6 +220,7 @@ export async function load(request: wire.Load, tracer: Tracer): Promise<Host> {
   const unknown = unknownVersionReason();
   if (unknown) return plainJestHost(version, unknown, request);
   loadRuntime(tracer);
+  showArguments(request.args);
   const args = starter ? await argumentsFrom(starter, request.args) : request.args;
   const configs = { ...(await readConfigs(args, request.cacheDir, tracer)), starter };
   const reason = wholeReason(configs, args);

@@ -4,6 +4,7 @@ import { basename, relative } from 'node:path';
 import type * as wire from '#schema';
 import type { Tracer } from '../runtime/adapter';
 import { makeScratch } from '../runtime/scratch';
+import { packageOf } from '../runtime/trace/callers';
 import type { Configs } from './config';
 import type { Setup } from './messages';
 import { jestMajor, requireClass, requireFile, requirePackage } from './packages';
@@ -33,6 +34,7 @@ interface SearchSource {
 
 interface Sequencer {
   shard(tests: TestFile[], shard: object): TestFile[] | Promise<TestFile[]>;
+  sort(tests: TestFile[]): TestFile[] | Promise<TestFile[]>;
 }
 
 /** Jest would make a missing cache folder again, and with it a workspace that is being deleted. */
@@ -83,13 +85,22 @@ async function findTests(context: Crawled, globalConfig: GlobalConfig): Promise<
   return (await source.getTestPaths(globalConfig, ...project, undefined, filter)).tests;
 }
 
-async function shard(tests: TestFile[], contexts: Context[], globalConfig: GlobalConfig) {
-  if (!globalConfig.shard) return tests;
+/** The user's own may leave files out as it sorts, as people did before `--shard`. */
+async function sequence(
+  tests: TestFile[],
+  contexts: Context[],
+  globalConfig: GlobalConfig,
+): Promise<TestFile[]> {
+  const { shard, testSequencer } = globalConfig;
+  const isOwn = jestMajor() >= 27 && packageOf(testSequencer) !== '@jest/test-sequencer';
+  if (!shard && !isOwn) return tests;
   const util = requirePackage<{
     requireOrImportModule(path: string): Promise<new (options: object) => Sequencer>;
   }>('jest-util');
-  const Sequencer = await util.requireOrImportModule(globalConfig.testSequencer);
-  return new Sequencer({ contexts, globalConfig }).shard(tests, globalConfig.shard);
+  const Sequencer = await util.requireOrImportModule(testSequencer);
+  const sequencer = new Sequencer({ contexts, globalConfig });
+  const part = shard ? await sequencer.shard(tests, shard) : tests;
+  return isOwn ? sequencer.sort(part) : part;
 }
 
 /** The order of a crawl varies, and a setup must not. */
@@ -129,7 +140,11 @@ export async function listGroups(
     contexts.set(name, context);
     found.push(await findTests(context, globalConfig));
   }
-  const tests = await shard(found.flat(), [...contexts.values()], globalConfig);
+  // What it reads of files can change the list, but must not restart the host.
+  const { value: tests, inputs: read } = await tracer.capture(
+    () => sequence(found.flat(), [...contexts.values()], globalConfig),
+    ({ kind }) => kind !== 'env',
+  );
   const groups = [...contexts].map(([name, context]): wire.Group => {
     // Results carry over to other machines, so it has neither the cores nor a hash of the folder.
     const setup: Setup = {
@@ -141,9 +156,17 @@ export async function listGroups(
       config: { ...context.config, [jestMajor() < 28 ? 'name' : 'id']: name },
       moduleMap: namesOf(context.moduleMap.toJSON()),
       starter,
+      args: maxWorkers === 1 && process.argv.length > 2 ? process.argv.slice(2) : undefined,
     };
     const files = tests.filter((test) => test.context === context).map((test) => test.path);
     return { name, setup: JSON.stringify(setup), nodeArgs: [], maxWorkers, files: files.sort() };
   });
-  return { contexts, groups, inputs: [...contexts.values()].flatMap(inputsOf) };
+  return {
+    contexts,
+    groups,
+    inputs: [
+      ...[...contexts.values()].flatMap(inputsOf),
+      ...read.filter(({ kind }) => kind === 'file'),
+    ],
+  };
 }

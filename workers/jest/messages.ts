@@ -10,6 +10,8 @@ export interface Setup {
   moduleMap: ModuleMapJson;
   /** The file from which Jest is found, if not from the project's folder. */
   starter?: string;
+  /** The script's arguments, which tests see where a plain run keeps them in its own process. */
+  args?: string[];
 }
 
 /** How Jest will read the code. `outside` is by Node itself, as for a custom environment. */

@@ -115,3 +115,8 @@ export function jestProgram(): string {
   const { bin } = requireFile<{ bin: string | { jest: string } }>(jestManifest());
   return join(dirname(jestManifest()), typeof bin === 'string' ? bin : bin.jest);
 }
+
+/** Configs and tests read `process.argv`, so that becomes what the test script would give them. */
+export function showArguments(args: string[]): void {
+  process.argv = [process.execPath, jestProgram(), ...args];
+}

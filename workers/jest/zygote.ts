@@ -11,7 +11,14 @@ import { watchAftermath } from './aftermath';
 import { circusFailure } from './failures';
 import type { Setup } from './messages';
 import { Modules, memoryFiles, replaceTransformers, serveMemoryFiles } from './modules';
-import { loadRuntime, packagePath, requireFile, requirePackage, setStarter } from './packages';
+import {
+  loadRuntime,
+  packagePath,
+  requireFile,
+  requirePackage,
+  setStarter,
+  showArguments,
+} from './packages';
 import { REHEARSAL_SOURCE, isJestsEnvironment, rehearsalConfig, rehearsalJob } from './rehearsal';
 import { Report } from './report';
 import { Resolution } from './resolution';
@@ -131,6 +138,7 @@ export async function prepare(request: wire.Prepare, tracer: Tracer): Promise<Zy
   collectLater();
   const setup = JSON.parse(request.setup) as Setup;
   setStarter(setup.starter);
+  if (setup.args) showArguments(setup.args);
   loadRuntime(tracer);
   const zygote = new JestZygote(setup, tracer);
   await zygote.preload(request.cacheDir);

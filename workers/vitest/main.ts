@@ -6,9 +6,7 @@ import { load } from './host/host';
 import { prepare } from './worker/zygote';
 
 if (process.argv[2] === CHILD_ROLE) {
-  // Configs read the arguments, and must not find ours.
-  const [, order] = process.argv.splice(2);
-  void serveChild(order);
+  void serveChild(process.argv[3]);
 } else {
   serve({
     load,

@@ -57,6 +57,31 @@ for (const runner of jests) {
     assert.ok(!project.exists('coverage'));
   });
 
+  test(`${runner.title} shows the script's flags, and lets a sequencer leave files out`, async (t) => {
+    const project = await createProject(t, {
+      runner,
+      script: 'jest --runInBand',
+      files: {
+        'jest.config.js': `module.exports = { testSequencer: './sequencer.js',
+  globals: { IN_BAND: process.argv.includes('--runInBand') } };`,
+        'sequencer.js': `module.exports = class extends require('@jest/test-sequencer').default {
+  sort(tests) {
+    const left = require('node:fs').readFileSync('left.txt', 'utf8');
+    return tests.filter(({ path }) => !path.endsWith(left));
+  }
+};`,
+        'left.txt': 'b.test.js',
+        'a.test.js': `test('sees', () => expect([IN_BAND, process.argv[2]]).toEqual([true, '--runInBand']));`,
+        'b.test.js': `test('fails', () => { throw 1; });`,
+      },
+    });
+    await project.start();
+    assert.equal((await project.settle()).status, 'passed');
+    project.write('left.txt', 'a.test.js');
+    assert.equal((await project.settle()).status, 'failed');
+    assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+  });
+
   test(`${runner.title} uses the workspace's own parts, and follows edits to them`, async (t) => {
     const project = await createProject(t, { runner, files: OWN_PARTS });
     const observe = observer(project);

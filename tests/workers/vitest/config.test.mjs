@@ -59,6 +59,25 @@ test("the script's filters and flags hold, but for coverage and reporters", asyn
   assert.deepEqual(['coverage', 'out.xml'].filter(project.exists, project), []);
 });
 
+test("the config sees the script's flags, and its sequencer may leave files out", async (t) => {
+  const project = await createProject(t, {
+    runner: vitest,
+    script: 'vitest run --globals --silent',
+    files: {
+      'vitest.config.mjs': `import { BaseSequencer } from 'vitest/node';
+        class Some extends BaseSequencer {
+          async sort(files) { return files.filter((file) => !(file.moduleId ?? file[1]).endsWith('b.test.js')); }
+        }
+        const SILENT = String(process.argv.includes('--silent'));
+        export default { test: { env: { SILENT }, sequence: { sequencer: Some } } };`,
+      'a.test.js': `test('sees', () => expect(process.env.SILENT).toBe('true'));`,
+      'b.test.js': `test('fails', () => { throw 1; });`,
+    },
+  });
+  assert.equal((await project.ltrctl('run', '--json')).json.status, 'passed');
+  assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+});
+
 test('--typecheck.only turns the type tests on, as it does for the command', async (t) => {
   const project = await createProject(t, {
     runner: vitest,

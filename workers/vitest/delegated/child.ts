@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { unescape } from 'node:querystring';
 import { before } from '../../runtime/trace/intercept';
 import type { NodeEntry, Vitest } from '../host/api';
-import { createVitest } from '../host/start';
+import { createVitest, takeArguments } from '../host/start';
 import { importEntry } from '../installation';
 import { decode, type PlainError, type Provided } from '../messages';
 import type { Task } from '../worker/api';
@@ -77,7 +77,7 @@ function narrow(vitest: Vitest, order: Order): void {
 async function run(order: Order): Promise<Outcome> {
   moveBuildInfo(order.buildInfo);
   const entry = await importEntry<NodeEntry>(order.vitest, 'node');
-  const { options } = entry.parseCLI(['vitest', ...order.args]);
+  const { options } = takeArguments(entry, order.vitest, order.args);
   const vitest = (await createVitest(entry, order.vitest, options, order.folder)) as Running;
   narrow(vitest, order);
   const written = new Map<string, number>();

@@ -13,6 +13,7 @@ import { describeGroup, type Loaded, ownPool } from './groups';
 import { ModuleRunnerGeneration } from './module-runner';
 import { Observer } from './observer';
 import { coverageCommand, plainVitestHost } from './plain';
+import { hasOwnSequencer, inOrder } from './sequences';
 import { startVitest } from './start';
 import { ViteNodeGeneration } from './vite-node';
 
@@ -49,11 +50,11 @@ class VitestHost implements Host {
   }
 
   async list(): Promise<Pick<wire.Listed, 'groups' | 'inputs' | 'leftOut'>> {
-    const { vitest, generation, filters, wantsBrowsers } = this.loaded;
+    const { vitest, wantsBrowsers } = this.loaded;
+    const { found, read } = await this.findTests();
     const groups: wire.Group[] = [];
     const leftOut: string[] = [];
     const { inputs: seen } = await this.tracer.capture(async () => {
-      const found = await generation.specifications(filters);
       for (const project of vitest.projects) {
         const own = found.filter((each) => each.project === project);
         const wanted = own.filter(({ pool }) => pool !== 'browser' || wantsBrowsers);
@@ -63,7 +64,7 @@ class VitestHost implements Host {
       }
     });
     // Files are read to look for in-source tests, and to put those that share a worker in order.
-    const inputs = seen.filter(({ kind }) => kind === 'file');
+    const inputs = [...read, ...seen].filter(({ kind }) => kind === 'file');
     for (const { config } of vitest.projects) {
       const folder = config.dir ?? config.root;
       if (!`${folder}/`.startsWith(`${process.cwd()}/`)) inputs.push({ kind: 'tree', key: folder });
@@ -112,6 +113,18 @@ class VitestHost implements Host {
       ...value,
       countsOtherwise: countsOtherwise(this.loaded.vitest, this.loaded.installation),
     };
+  }
+
+  private async findTests(): Promise<{ found: Specification[]; read: wire.Input[] }> {
+    const { loaded, tracer } = this;
+    const all = await tracer.capture(() => loaded.generation.specifications(loaded.filters));
+    if (!hasOwnSequencer(loaded)) return { found: all.value, read: all.inputs };
+    // The host holds the variables that it reads.
+    const kept = await tracer.capture(
+      () => inOrder(loaded, all.value),
+      ({ kind }) => kind !== 'env',
+    );
+    return { found: kept.value, read: [...all.inputs, ...kept.inputs] };
   }
 
   private async groupsOf(project: Project, found: Specification[]): Promise<wire.Group[]> {

@@ -18,18 +18,30 @@ async function environmentOf({ generation }: Loaded, { project, moduleId }: Spec
   }
 }
 
+/** The user's own may also leave files out, so it sees all of them together, and only once. */
+export function hasOwnSequencer({ vitest }: Loaded): boolean {
+  return !['BaseSequencer', 'RandomSequencer'].includes(vitest.config.sequence.sequencer.name);
+}
+
+export async function inOrder(
+  { vitest }: Loaded,
+  specifications: Specification[],
+): Promise<Specification[]> {
+  const byNative = new Map(specifications.map((each) => [each.native ?? each, each]));
+  const natives = [...byNative.keys()];
+  await vitest.cache.stats?.populateStats(vitest.config.root, natives);
+  const sorted = await new vitest.config.sequence.sequencer(vitest).sort(natives);
+  return sorted.map((native) => byNative.get(native)!);
+}
+
 /** It reads each file, whose size and pragmas it goes by. */
 export async function sequencesOf(
   loaded: Loaded,
   specifications: Specification[],
 ): Promise<wire.Sequence[]> {
-  const { vitest } = loaded;
-  const byNative = new Map(specifications.map((each) => [each.native ?? each, each]));
-  const natives = [...byNative.keys()];
-  await vitest.cache.stats?.populateStats(vitest.config.root, natives);
-  const sorted = await new vitest.config.sequence.sequencer(vitest).sort(natives);
+  const sorted = hasOwnSequencer(loaded) ? specifications : await inOrder(loaded, specifications);
   const byEnvironment = new Map<string, string[]>();
-  for (const specification of sorted.map((native) => byNative.get(native)!)) {
+  for (const specification of sorted) {
     const key = await environmentOf(loaded, specification);
     byEnvironment.set(key, [...(byEnvironment.get(key) ?? []), specification.moduleId]);
   }

@@ -72,6 +72,16 @@ function brokenConfig(error: unknown, { root = '.', config }: CliOptions): Error
   return Object.assign(broken, { stack: (error as Error | undefined)?.stack });
 }
 
+/** Configs read `process.argv` too, so that becomes what the test script would give them. */
+export function takeArguments(
+  entry: NodeEntry,
+  { folder }: Installation,
+  args: string[],
+): ReturnType<NodeEntry['parseCLI']> {
+  process.argv = [process.execPath, path.join(folder, 'vitest.mjs'), ...args];
+  return entry.parseCLI(['vitest', ...args]);
+}
+
 /** Its files go into `folder`. */
 export async function createVitest(
   entry: NodeEntry,
@@ -106,7 +116,7 @@ export async function startVitest(
   request: wire.Load,
   tracer: Tracer,
 ): Promise<Started> {
-  const { filter, options } = entry.parseCLI(['vitest', ...request.args]);
+  const { filter, options } = takeArguments(entry, installation, request.args);
   const wantsBrowsers = options.project !== undefined || options.browser !== undefined;
   let vitest: Vitest;
   try {
