@@ -144,7 +144,7 @@ for (const runner of runners) {
 
     test('a NUL hides nothing after it, saved or not', async () => {
       const path = 'src/nul.test.js';
-      project.write(path, "// \0\ntest('nul', () => expect(`\0`.length - 1).toBe(0));\n");
+      project.write(path, "// \0\ntest('nul', () => expect(`\0`.charCodeAt(0)).toBe(0));\n");
       await settle(project, editor);
       assert.equal((await project.result(path)).status, 'passed');
       const typist = await openEditor(project, { runOnType: true });
