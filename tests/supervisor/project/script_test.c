@@ -228,7 +228,7 @@ static void npmrc_sets_node_options(void **state)
                   "node-options=--a\r\nnode-options = --b=${HOME} ; why\r\n#node-options=--c");
     check(&root, "jest", "NODE_OPTIONS=--b=/home/u jest");
     scratch_remove(root, ".npmrc");
-    scratch_write(root, ".npmrc", "node-options=\"--a --b\"");
+    scratch_write(root, ".npmrc", "fund=false\rnode-options=\"--a --b\"");
     check(&root, "NODE_OPTIONS=\"$NODE_OPTIONS --c\" jest", "NODE_OPTIONS=--a --b --c jest");
     scratch_free(root);
 }
