@@ -2,26 +2,17 @@
 
 #include "common/error.h"
 #include "common/store/stirred.h"
-#include "common/store/touched.h"
 #include "common/store/view.h"
 #include "supervisor/batch/agenda.h"
 #include "supervisor/batch/ahead.h"
+#include "supervisor/batch/decision.h"
 #include "supervisor/batch/rebase.h"
 #include "supervisor/batch/taping.h"
 #include "supervisor/batch/thresholds.h"
-#include "supervisor/drafts/overlay.h"
-#include "supervisor/plan/reasons.h"
-#include "supervisor/server/server.h"
 #include "supervisor/store/record.h"
 #include "supervisor/watch/journal.h"
 
-enum {
-    RUNS_BEFORE_REBASE = 2,
-    MOST_RUNS = 6,
-    MOST_CLOSINGS = 3,
-    MOST_EXTENSIONS = 2,
-    MOST_CANCELLATIONS = 50,
-};
+enum { MOST_CLOSINGS = 3, MOST_EXTENSIONS = 2 };
 
 static void task_free(void *data)
 {
@@ -118,102 +109,6 @@ void batch_adopt(LtrRound *batch, LtrRound *cancelled)
         }
         g_ptr_array_add(batch->jobs, job);
     }
-}
-
-static void give_up(LtrRound *batch, LtrTask *task, const LtrVerdict *verdict)
-{
-    task->given_up = true;
-    g_autofree char *reason = reason_for_verdict(verdict);
-    server_warn(batch->context->server, task->file->project, "it stays stale until the next save",
-                "%s is out of date again after each of its runs: %s. If it writes a file that "
-                "differs every time, name that under `ignore` in " LTR_CONFIG_NAME,
-                task->file->path, reason);
-    EACH_CHANGE (change, batch->context->journal, task->started_tick)
-        change->taken_in = true;
-}
-
-typedef enum { STEP_NONE, STEP_WAIT, STEP_RUN } Step;
-
-static Step step_when_stale(LtrRound *batch, LtrTask *task, const LtrVerdict *verdict)
-{
-    const char *edited = reason_edited_path(verdict);
-    task->left_stale = batch->request == NULL && task->plan.file == NULL && edited != NULL &&
-                       !chains_within(batch->chains, verdict->result, edited,
-                                      config_depth(batch->context->config, edited));
-    if (task->left_stale)
-        return STEP_NONE;
-    if (task->runs >= RUNS_BEFORE_REBASE &&
-        rebase_result(batch->context, task->file, batch->first_tick, task->started_tick)) {
-        context_wake(batch->context);
-        return STEP_WAIT;
-    }
-    if (task->runs < MOST_RUNS && task->cancellations < MOST_CANCELLATIONS)
-        return STEP_RUN;
-    give_up(batch, task, verdict);
-    return STEP_NONE;
-}
-
-static Step step_when_held(const LtrRound *batch, LtrTask *task)
-{
-    task->left_stale = batch->request == NULL;
-    if (!task->left_stale && !task->awaits_debugger)
-        server_warn(batch->context->server, task->file->project, NULL,
-                    LTR_NOTE_PREFIX "%s is being debugged, and runs once that has ended",
-                    task->file->path);
-    task->awaits_debugger = true;
-    return task->left_stale ? STEP_NONE : STEP_WAIT;
-}
-
-static Step step_when_taping(LtrRound *batch, LtrTask *task)
-{
-    task->left_stale = task->runs == 0 && !taping_wants(batch, task);
-    if (task->left_stale || task->runs > 0 || task->cancellations >= MOST_CANCELLATIONS)
-        return STEP_NONE;
-    if (context_is_held(batch->context, task->file->path))
-        return step_when_held(batch, task);
-    if (task->plan.file == NULL)
-        task->plan = plan_file(batch->context->ledger, task->file, "it is recorded");
-    return STEP_RUN;
-}
-
-static Step next_step(LtrRound *batch, LtrTask *task)
-{
-    LtrLedger *ledger = batch->context->ledger;
-    LtrCrew *crew = roster_crew(batch->roster, task->file->project);
-    task->left_stale |= crew->stopped && batch->request == NULL;
-    if (!overlay_admits(batch->context->overlay, crew, task->file))
-        return STEP_NONE;
-    if (task->job != NULL || task->given_up || task->left_stale || task->partial != NULL ||
-        crew->errored || crew_setup_failed(crew))
-        return STEP_NONE;
-    if (!crew_list(crew, batch->since_tick))
-        return STEP_WAIT;
-    const LtrVerdict *verdict = fresh_verdict(ledger, task->file);
-    bool unasked =
-        plan_leaves_out(batch->context->config, batch->request, task->selected, task->file);
-    if (batch->taping != NULL && (verdict->freshness != LTR_IN_DOUBT || task->runs > 0) && !unasked)
-        return step_when_taping(batch, task);
-    const char *demand =
-        batch->request != NULL && batch->taping == NULL && task->runs == 0 && !unasked
-            ? plan_demand(batch->request, task->selected, verdict)
-            : NULL;
-    if (demand == NULL && verdict->freshness == LTR_FRESH)
-        return STEP_NONE;
-    if (demand == NULL && verdict->freshness == LTR_IN_DOUBT) {
-        if (batch->doubted_ms == 0)
-            batch->doubted_ms = clock_ms();
-        crew_ask_in_turn(crew, verdict->query, batch->since_tick);
-        return STEP_WAIT;
-    }
-    task->left_stale = unasked;
-    if (unasked)
-        return STEP_NONE;
-    if (context_is_held(batch->context, task->file->path))
-        return step_when_held(batch, task);
-    Step step = demand != NULL ? STEP_RUN : step_when_stale(batch, task, verdict);
-    if (step == STEP_RUN && task->plan.file == NULL)
-        task->plan = plan_file(ledger, task->file, demand);
-    return step;
 }
 
 static bool select_files(LtrRound *batch)
@@ -366,12 +261,12 @@ static bool plan_and_start(LtrRound *batch)
     g_autoptr(GPtrArray) files = agenda_files(batch, listed);
     EACH (LtrTestFile, file, files) {
         LtrTask *task = task_in_scope(batch, file);
-        Step step = task != NULL ? next_step(batch, task) : STEP_NONE;
-        if (step == STEP_RUN && !listed && roster_awaits_owner(batch->roster, file))
-            step = STEP_WAIT;
-        if (step == STEP_WAIT)
+        LtrDecision decision = task != NULL ? decision_for(batch, task) : LTR_DECISION_NONE;
+        if (decision == LTR_DECISION_RUN && !listed && roster_awaits_owner(batch->roster, file))
+            decision = LTR_DECISION_WAIT;
+        if (decision == LTR_DECISION_WAIT)
             g_ptr_array_add(undecided, task);
-        if (step == STEP_RUN)
+        if (decision == LTR_DECISION_RUN)
             g_ptr_array_add(waiting, task);
         else if (task != NULL)
             plan_clear(&task->plan);
@@ -444,51 +339,4 @@ bool batch_take_in_rest(LtrRound *batch)
     batch->since_tick = journal_tick(journal);
     context_wake(batch->context);
     return true;
-}
-
-static bool is_matched(const LtrRound *batch, const char *path)
-{
-    const LtrLedger *ledger = batch->context->ledger;
-    if (touched_is_input(ledger, path) || tree_kind(batch->context->tree, path) != LTR_ENTRY_FILE)
-        return true;
-    g_autoptr(GPtrArray) files = ledger_files_at(ledger, path);
-    return files->len > 0;
-}
-
-GPtrArray *batch_unmatched(const LtrRound *batch)
-{
-    GPtrArray *unmatched = g_ptr_array_new_with_free_func(g_free);
-    EACH (const char, path, batch->scope != NULL ? scope_sources(batch->scope) : batch->changed)
-        if (!is_matched(batch, path))
-            g_ptr_array_add(unmatched, g_strdup(path));
-    return unmatched;
-}
-
-static void count_first_transform(LtrRound *batch)
-{
-    double *transform_ms = &batch->timing->time->transform_ms;
-    EACH (const LtrCrew, crew, batch->doubted_ms > 0 ? batch->roster->crews : NULL)
-        if (crew->host != NULL)
-            *transform_ms = MAX(*transform_ms, crew->host->answered_ms - batch->doubted_ms);
-}
-
-void batch_announce(LtrRound *batch, const GPtrArray *waiting)
-{
-    g_autoptr(GPtrArray) plan = g_ptr_array_new();
-    EACH (LtrTask, task, waiting) {
-        if (!task->announced)
-            g_ptr_array_add(plan, task->plan.file);
-        task->announced = true;
-    }
-    LtrServer *server = batch->context->server;
-    if (!batch->announced) {
-        count_first_transform(batch);
-        g_autoptr(GPtrArray) unmatched = batch_unmatched(batch);
-        server_emit(server,
-                    LTR_BATCH_STARTED(.batch = batch->id, .plan = plan, .unmatched = unmatched,
-                                      .concurrency = batch->concurrency));
-    } else if (plan->len > 0) {
-        server_emit(server, LTR_BATCH_PLANNED(.batch = batch->id, .plan = plan));
-    }
-    batch->announced = true;
 }
