@@ -100,6 +100,6 @@ bool unseen_review(LtrUnseen *unseen)
 
 void unseen_renew(LtrUnseen *unseen)
 {
-    if (has_epoch(unseen))
+    if (fact_of(unseen) != NULL || has_epoch(unseen))
         begin_epoch(unseen);
 }

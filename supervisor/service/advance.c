@@ -249,6 +249,18 @@ static void take_quiet_news(LtrService *service)
     }
 }
 
+/* The change that renews it may be one that starts no batch. */
+static void review_unseen(LtrService *service)
+{
+    if (!unseen_review(service->context.unseen))
+        return;
+    watcher_hold_back(service->context.watcher);
+    service->due |= service->waiters.length > 0;
+    service->status_written = false;
+    EACH (LtrCrew, crew, service->roster->crews)
+        crew->restarts = 0; /* This one is no fault of theirs. */
+}
+
 static void begin_batch(LtrService *service)
 {
     const LtrContext *context = &service->context;
@@ -258,11 +270,8 @@ static void begin_batch(LtrService *service)
     }
     if (watcher_in_burst(context->watcher))
         return;
-    if (service->batch == NULL && context->serving && unseen_review(context->unseen)) {
-        watcher_hold_back(context->watcher); /* The change may be a quiet one. */
-        service->due |= service->waiters.length > 0;
-        service->status_written = false;
-    }
+    if (service->batch == NULL && context->serving)
+        review_unseen(service);
     if (service->batch != NULL)
         EACH_CHANGE (change, context->journal, service->batch->since_tick)
             if (!change->quiet)

@@ -78,7 +78,7 @@ test("a transformer's process may read anything, and only another outcome reruns
     'a.test.js': `import { word } from './word.js'; test('word', () => expect(word).toBe('good'));`,
     'b.test.js': PASSING,
   };
-  const project = await serveGreen(t, { runner: vitest, files });
+  const project = await serveGreen(t, { runner: vitest, files, config: { ignore: ['*.txt'] } });
   const edit = () => project.write('word.txt', 'bad');
   assert.deepEqual(await ranAfter(project, 'failed', edit), ['a.test.js']);
 });
