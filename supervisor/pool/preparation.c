@@ -1,7 +1,9 @@
 #include "supervisor/pool/preparation.h"
 
 #include "common/paths.h"
+#include "common/store/stamp.h"
 #include "supervisor/pool/failures.h"
+#include "supervisor/pool/package_writes.h"
 #include "supervisor/store/record.h"
 #include "supervisor/store/witness.h"
 #include "supervisor/watch/journal.h"
@@ -19,6 +21,7 @@ struct LtrPreparation {
     bool hung;
     LtrDigest inputs; /* As they were when the command began. */
     int64_t since_tick;
+    struct timespec since_time;
     int runs_in_a_row;
     double retry_after_ms; /* 0 unless its inputs have kept changing. */
     bool awaits_retry;
@@ -141,6 +144,7 @@ static LtrFailure *start(LtrPreparation *preparation, LtrDigest inputs)
     preparation->hung = false;
     preparation->awaits_retry = false;
     preparation->since_tick = journal_tick(context->journal);
+    preparation->since_time = stamp_clock();
     g_autoptr(GError) error = NULL;
     preparation->child = child_spawn_shell(context, folder, launch->prepare_command, env, &error);
     if (preparation->child == NULL)
@@ -160,9 +164,16 @@ static void record_success(const LtrPreparation *preparation)
     EACH (const LtrChange, change, changes)
         if (!change->unwatched && !change->anything)
             witness_add(witness, LTR_INPUT_KIND_FILE, change->path);
+    g_autoptr(GPtrArray) in_packages = package_writes_since(context, preparation->since_time);
+    EACH (const char, path, in_packages) {
+        /* A witness doubts a file that is both new to it and so young. */
+        g_autofree char *key = path_relative(context->root, path);
+        ledger_digest(context->ledger, ledger_fact(context->ledger, LTR_INPUT_KIND_FILE, key));
+        witness_add(witness, LTR_INPUT_KIND_FILE, key);
+    }
     LtrProject *project = project_of(preparation);
     bool keeps_earlier = fresh_trace_holds(context->ledger, project->prepared_outputs);
-    if (changes->len > 0 || !keeps_earlier)
+    if (changes->len + in_packages->len > 0 || !keeps_earlier)
         project->prepared_outputs =
             witness_trace(witness, &project->prepared_outputs, keeps_earlier);
     project->prepared_inputs = preparation->inputs;

@@ -79,3 +79,17 @@ test('saves during each of many runs of prepare end in verdicts, with no further
     () => 'the project stays errored',
   );
 });
+
+test('prepare runs again when what it wrote into node_modules is replaced', async (t) => {
+  const command =
+    'echo >> ../count; mkdir -p node_modules/.made; echo 2 > node_modules/.made/size.json';
+  const source = `test('size', () => expect(require('./node_modules/.made/size.json')).toBe(1));`;
+  const config = configOf({ command, inputs: ['*.txt'] });
+  const project = await createProject(t, { runner, config, files: { 'a.test.js': source } });
+  await project.start();
+  await settleAs(project, 'failed');
+  assert.equal(runsOf(project), 1);
+  project.write('node_modules/.made/size.json', '1');
+  await settleAs(project, 'failed');
+  assert.equal(runsOf(project), 2);
+});
