@@ -202,8 +202,8 @@ GPtrArray *roster_detect(LtrRoster *roster)
     g_autoptr(LtrWitness) witness = witness_new(context, context->disk->env);
     g_autofree char *globs = detect_globs();
     witness_add(witness, LTR_INPUT_KIND_NAMES, globs);
-    if (roster->detected)
-        reload_config(roster);
+    /* The first time too: it may have been saved since this process read it. */
+    reload_config(roster);
 
     witness_add(witness, LTR_INPUT_KIND_RUNNERS, "");
     g_autoptr(GPtrArray) files = tree_matching(context->tree, globs);
