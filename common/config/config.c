@@ -6,6 +6,7 @@
 #include "common/paths.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <sched.h>
 #include <string.h>
 
@@ -35,13 +36,22 @@ static void override_free(void *item)
     g_free(override);
 }
 
+int64_t config_cpus_of_quota(const char *path)
+{
+    g_autofree char *text = NULL;
+    char *end = NULL;
+    double quota = g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtod(text, &end) : 0;
+    double period = quota > 0 ? g_ascii_strtod(end, NULL) : 0;
+    return period > 0 ? (int64_t)MIN(ceil(quota / period), LTR_MOST_WORKERS) : LTR_MOST_WORKERS;
+}
+
 /* Before 2.80, g_get_num_processors also counts those that this process may not use. */
 int64_t config_usable_cpus(void)
 {
     cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
-        return LTR_MOST_WORKERS; /* It fails only where there are more than a set holds. */
-    return CPU_COUNT(&cpus);
+    int64_t quota = config_cpus_of_quota("/sys/fs/cgroup/cpu.max");
+    /* It fails only where there are more than a set holds. */
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? MIN(CPU_COUNT(&cpus), quota) : quota;
 }
 
 LtrConfig *config_load(const char *root, const char *file, GError **error)

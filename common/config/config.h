@@ -80,6 +80,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LtrConfig, config_free)
 /* Lets the flags beat the file. A bad value is an LTR_ERROR_USAGE. */
 bool config_override(LtrConfig *config, const LtrOverrides *overrides, GError **error);
 
+/* A container may see many more than its quota allows. `path` is a cgroup's cpu.max. */
+int64_t config_cpus_of_quota(const char *path);
 int64_t config_usable_cpus(void);
 
 /* The entry of `runners` with this name, or NULL. */

@@ -144,6 +144,20 @@ static void flags_beat_the_file_or_change_nothing(void **state)
     assert_int_equal(config_depth(config, "a"), LTR_DEPTH_SELF);
 }
 
+static void a_quota_limits_the_cpus(void **state)
+{
+    g_autoptr(LtrScratch) root = scratch_new();
+    g_autofree char *file = path_absolute(root, "cpu.max");
+    int64_t unlimited = config_cpus_of_quota(file);
+    assert_true(unlimited >= config_usable_cpus());
+    scratch_write(root, "cpu.max", "max 100000\n");
+    assert_int_equal(config_cpus_of_quota(file), unlimited);
+    scratch_write(root, "cpu.max", "250000 100000\n");
+    assert_int_equal(config_cpus_of_quota(file), 3);
+    scratch_write(root, "cpu.max", "10000 100000\n");
+    assert_int_equal(config_cpus_of_quota(file), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +168,7 @@ int main(void)
         cmocka_unit_test(wrong_value_names_its_own_line),
         cmocka_unit_test(broken_json_names_its_line),
         cmocka_unit_test(named_file_must_exist),
+        cmocka_unit_test(a_quota_limits_the_cpus),
         cmocka_unit_test(flags_beat_the_file_or_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
