@@ -4,6 +4,7 @@
 #include "common/paths.h"
 #include "common/store/selection.h"
 #include "common/store/touched.h"
+#include "common/string_list.h"
 #include "supervisor/watch/watcher.h"
 
 #include <sys/vfs.h>
@@ -25,14 +26,9 @@ void checkup_add(LtrCheckup *checkup, const char *name, LtrCheckStatus status, c
                                         .detail = detail, .remedy = remedy)));
 }
 
-static int compare_texts(gconstpointer a, gconstpointer b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *checkup_list(GPtrArray *texts)
 {
-    g_ptr_array_sort(texts, compare_texts);
+    string_list_sort(texts);
     GString *list = g_string_new("");
     for (guint i = 0; i < MIN(texts->len, MOST_LISTED); i++)
         g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", (const char *)texts->pdata[i]);

@@ -1,6 +1,7 @@
 #include "supervisor/project/word.h"
 
 #include "common/paths.h"
+#include "common/string_list.h"
 #include "supervisor/project/looked.h"
 
 #include <fnmatch.h>
@@ -52,18 +53,13 @@ static void match_segments(const Word *word, const char *path, char **segments, 
     }
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static void end_field(Word *word)
 {
     GPtrArray *matches = g_ptr_array_new_with_free_func(g_free);
     if (word->wild && word->use == LTR_WORD_FIELDS) {
         g_auto(GStrv) segments = g_strsplit(word->pattern->str, "/", -1);
         match_segments(word, "", segments, matches);
-        g_ptr_array_sort(matches, compare_strings);
+        string_list_sort(matches);
     }
     if (matches->len == 0 && (word->quoted || word->text->len > 0))
         g_ptr_array_add(matches, g_strdup(word->text->str));

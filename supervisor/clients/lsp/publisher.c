@@ -1,5 +1,6 @@
 #include "supervisor/clients/lsp/publisher.h"
 
+#include "common/string_list.h"
 #include "supervisor/clients/lsp/consent.h"
 #include "supervisor/clients/lsp/diagnostics.h"
 #include "supervisor/clients/lsp/link.h"
@@ -180,11 +181,6 @@ static void tell_first_failure(LtrEditor *editor)
     tell_files(editor, paths);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static LtrEditorState *state_of(const LtrEditor *editor)
 {
     const LtrModel *model = editor->model;
@@ -204,7 +200,7 @@ static LtrEditorState *state_of(const LtrEditor *editor)
     }
     EACH_VALUE (const char, path, model->stale)
         g_ptr_array_add(state->stale, g_strdup(path));
-    g_ptr_array_sort(state->stale, compare_paths);
+    string_list_sort(state->stale);
     return state;
 }
 

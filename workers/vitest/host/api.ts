@@ -4,7 +4,6 @@ import type { Writable } from 'node:stream';
 import type { WorkerConfig } from '../messages';
 
 export interface NodeEntry {
-  rolldownVersion?: string;
   parseCLI(argv: string[]): { filter: string[]; options: CliOptions };
   createVitest(
     mode: 'test',
