@@ -82,20 +82,23 @@ static bool supervise(const Options *options, GError **error)
     state_files_capture_output(root);
     if (!guest)
         unlink(daemon_file);
-    if (!keeper_fork(FIRST_CLIENT_FD, leftovers, error))
+    g_autofree char *stem = path_socket(root, error);
+    g_autofree char *scratch = stem != NULL ? g_strdup_printf("%s.%d", stem, getpid()) : NULL;
+    if (scratch == NULL || !keeper_fork(FIRST_CLIENT_FD, leftovers, scratch, error))
         return false;
 
     LtrService *service = service_new(root, g_steal_pointer(&config), options->config_file,
                                       socket_path, guest, error);
     if (service == NULL)
         return false;
+    service->context.scratch = scratch;
     if (options->overlay != NULL)
         service->context.overlay = overlay_new(&service->context, options->overlay);
     server_add_client(service->context.server, FIRST_CLIENT_FD);
     service_run(service);
     if (!guest)
         unlink(daemon_file);
-    keeper_end_descendants();
+    keeper_end_descendants(scratch);
     service_free(service);
     return true;
 }

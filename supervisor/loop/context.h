@@ -19,6 +19,8 @@ typedef struct LtrUnseen LtrUnseen;
 
 typedef struct {
     const char *root;
+    const char *
+        scratch; /* For temporary files: below it, each child may make a folder named by its pid. */
     LtrConfig *config;
     struct event_base *base;
     struct event *wake;

@@ -1,6 +1,7 @@
 #include "supervisor/loop/keeper.h"
 
 #include "common/error.h"
+#include "common/remove.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,7 +30,7 @@ static void kill_children(void)
             kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
 }
 
-void keeper_end_descendants(void)
+void keeper_end_descendants(const char *scratch)
 {
     /* The children of each that dies become ours, for the next round. */
     for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
@@ -38,9 +39,10 @@ void keeper_end_descendants(void)
             waitpid(-1, NULL, 0);
         }
     }
+    (void)remove_all(scratch, NULL);
 }
 
-G_NORETURN static void keep(pid_t supervisor, const char *const *leftovers)
+G_NORETURN static void keep(pid_t supervisor, const char *const *leftovers, const char *scratch)
 {
     prctl(PR_SET_NAME, "ltr-keeper");
     int status = 0;
@@ -48,11 +50,11 @@ G_NORETURN static void keep(pid_t supervisor, const char *const *leftovers)
         continue;
     for (const char *const *path = leftovers; status != 0 && *path != NULL; path++)
         unlink(*path);
-    keeper_end_descendants();
+    keeper_end_descendants(scratch);
     _exit(0);
 }
 
-bool keeper_fork(int fd, const char *const *leftovers, GError **error)
+bool keeper_fork(int fd, const char *const *leftovers, const char *scratch, GError **error)
 {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t supervisor = fork();
@@ -60,7 +62,7 @@ bool keeper_fork(int fd, const char *const *leftovers, GError **error)
         return error_errno(error, "cannot start the supervisor");
     if (supervisor > 0) {
         close(fd);
-        keep(supervisor, leftovers);
+        keep(supervisor, leftovers, scratch);
     }
     setsid();
     prctl(PR_SET_CHILD_SUBREAPER, 1);

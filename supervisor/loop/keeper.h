@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 /* Returns in the child alone. The keeper closes `fd`, and removes `leftovers` if the child fails.
- */
-bool keeper_fork(int fd, const char *const *leftovers, GError **error);
+ * It removes the folder `scratch` once nothing is left that could write there. */
+bool keeper_fork(int fd, const char *const *leftovers, const char *scratch, GError **error);
 
-/* Returns when this process has no descendant left. */
-void keeper_end_descendants(void);
+/* Returns when this process has no descendant left, and `scratch` is gone. */
+void keeper_end_descendants(const char *scratch);

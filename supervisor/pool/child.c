@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/log.h"
+#include "common/remove.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -154,6 +155,8 @@ void child_kill(const LtrChild *child)
 void child_free(LtrChild *child)
 {
     child_kill(child);
+    g_autofree char *scratch = g_strdup_printf("%s/%d", child->context->scratch, child->pid);
+    (void)remove_all(scratch, NULL);
     if (child->pid > 0 && !child->gone)
         g_hash_table_remove(child->context->children, GINT_TO_POINTER(child->pid));
     peer_free(child->peer);

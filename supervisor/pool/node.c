@@ -51,6 +51,7 @@ static LtrChild *spawn(LtrContext *context, const LtrLaunch *launch, LtrNodeOpti
     g_ptr_array_add(argv, adapter);
     g_ptr_array_add(argv, (char *)options.role);
     g_ptr_array_add(argv, (char *)log_level_name());
+    g_ptr_array_add(argv, (char *)context->scratch);
 
     g_autofree char *folder = path_absolute(context->root, launch->root);
     return child_spawn(context, options.channel, folder, argv, env, options.extra_fd, error);

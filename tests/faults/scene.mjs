@@ -2,7 +2,7 @@
 // that follow every fault.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { PASSING, until } from '../e2e/common.mjs';
@@ -150,7 +150,9 @@ class Scene {
     const state = fs.readdirSync(this.project.path('.livetest'), { recursive: true });
     const left = {
       processes: this.project.processes(),
-      sockets: [...this.#sockets].filter((path) => fs.existsSync(path)),
+      sockets: [...this.#sockets].flatMap((path) =>
+        fs.readdirSync(dirname(path)).filter((name) => name.startsWith(basename(path))),
+      ),
       temporary: fs.readdirSync(this.folder('tmp')),
       state: state.filter((path) => !OUR_FILES.test(path)),
       workspace: this.#strangers().filter((name) => !this.#ownNames.includes(name)),

@@ -42,7 +42,7 @@ async function crawl(config: ProjectConfig, tracer: Tracer): Promise<Crawled> {
   if (tracer.unseen(() => existsSync(config.cacheDirectory))) {
     return crawlWith(config.cacheDirectory, config, tracer);
   }
-  const spare = makeScratch(config.cacheDirectory);
+  const spare = makeScratch();
   try {
     return await crawlWith(spare, config, tracer);
   } finally {

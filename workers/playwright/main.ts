@@ -19,7 +19,6 @@ interface Plan {
   filters: string[];
   flags: string[];
   root: string;
-  cacheDir: string;
 }
 
 const OWN_SWITCHES = ['--ui', '--debug', '-x', '-u', '--update-snapshots', '--last-failed'];
@@ -88,7 +87,7 @@ async function listFiles(plan: Plan, matches: string[]): ReturnType<Cli<Plan>['l
   const leftOut = [
     'Playwright runs only when asked: `ltrctl run` with its files, --project or --all.',
   ];
-  const session = { cli: playwright, plan, fileCount: 0, cacheDir: plan.cacheDir };
+  const session = { cli: playwright, plan, fileCount: 0 };
   const json = await withRun(session, [], (run) => start(plan, run, ['--list'])).catch(
     (error: Error) => {
       leftOut.push(`Playwright cannot list its tests: ${String(error.cause ?? error.message)}`);
@@ -120,11 +119,11 @@ async function listFiles(plan: Plan, matches: string[]): ReturnType<Cli<Plan>['l
 const playwright: Cli<Plan> = {
   title: 'Playwright',
   isJoint: true,
-  load({ root, args, cacheDir }) {
+  load({ root, args }) {
     const { version, argv } = needPackage('@playwright/test', 'playwright');
     const kept = withoutFlags(withValuesJoined(args), OWN_SWITCHES, OWN_OPTIONS);
     const [filters, flags] = splitPositionals(kept, OPTIONS);
-    return Promise.resolve({ version, plan: { argv, filters, flags, root, cacheDir } });
+    return Promise.resolve({ version, plan: { argv, filters, flags, root } });
   },
   list: listFiles,
   async collect(plan, run) {

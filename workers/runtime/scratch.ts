@@ -1,10 +1,20 @@
-// Folders for one run's files.
-import { existsSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Folders for one run's files. The supervisor removes those of a process that is killed.
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
+import { ignoreFolder } from './trace/paths';
 import { unseen } from './trace/recorder';
 
-/** In the cache, unless that was deleted: it may be going with the whole workspace. */
-export function makeScratch(cacheDir: string): string {
-  return unseen(() => mkdtempSync(join(existsSync(cacheDir) ? cacheDir : tmpdir(), 'livetest-')));
+let root: string;
+
+export function setScratch(folder: string): void {
+  root = folder;
+  ignoreFolder(folder);
+}
+
+export function makeScratch(): string {
+  const own = join(root, String(process.pid));
+  return unseen(() => {
+    mkdirSync(own, { recursive: true, mode: 0o700 });
+    return mkdtempSync(join(own, 'run-'));
+  });
 }

@@ -6,6 +6,7 @@ import { setLogLevel } from './log';
 import { plainWayOf } from './plain/host';
 import { PlainWorker } from './plain/worker';
 import { isBeforePreloads, type Preloaded, tracePreloads } from './preloads';
+import { setScratch } from './scratch';
 import { serveZygote } from './zygote';
 
 /** The adapter's own zygote, unless the group takes the plain way. */
@@ -15,19 +16,20 @@ function withPlainWay(adapter: Adapter): Adapter {
     prepare(request, tracer) {
       const way = plainWayOf(request.setup);
       if (way === undefined) return adapter.prepare(request, tracer);
-      return Promise.resolve(new PlainWorker(way, request.cacheDir));
+      return Promise.resolve(new PlainWorker(way));
     },
   };
 }
 
 function serveRole(adapter: Adapter, early?: Preloaded): void {
   // Runners and configs read the arguments, and must not find ours.
-  const [role, logLevel] = process.argv.splice(2);
+  const [role, logLevel, scratch] = process.argv.splice(2);
   setLogLevel(logLevel);
   if (role !== 'host' && role !== 'zygote') {
     process.stderr.write('This program is started by ltr-supervisor, as "host" or "zygote".\n');
     process.exit(2);
   }
+  setScratch(scratch);
   if (role === 'host') serveHost(adapter, early as Preloaded<wire.Load> | undefined);
   else void serveZygote(withPlainWay(adapter), early as Preloaded<wire.Prepare> | undefined);
 }

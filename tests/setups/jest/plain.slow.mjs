@@ -1,7 +1,10 @@
 // The plain way under custom runners, and beyond the verdicts of single tests.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
-import { errorsOf } from '../../e2e/common.mjs';
+import { errorsOf, until } from '../../e2e/common.mjs';
+import { createProject } from '../../support/project.mjs';
 import { checkSetup } from '../../support/setup.mjs';
 import { config } from '../../workers/jest/support.mjs';
 import { bareJest, futureProject, price, withFiles } from './fixtures.mjs';
@@ -83,4 +86,35 @@ test('the plain way', async (t) => {
     assert.equal(await run(), 'errored');
     assert.match((await project.status()).projects[0].error, /Preset missing not found/);
   });
+});
+
+test("a killed run's temporary folder goes, with its worker or with the supervisor", async (t) => {
+  const waits = `test('waits', () => {
+    const report = process.argv.find((word) => word.startsWith('--outputFile='));
+    require('fs').writeFileSync(process.env.NOTE + '~', process.ppid + ' ' + report.slice(13));
+    require('fs').renameSync(process.env.NOTE + '~', process.env.NOTE);
+    return new Promise(() => {});
+  }, 60000);`;
+  const project = await createProject(t, {
+    runner: bareJest(),
+    script: 'jest --flavour=mild --runInBand',
+    files: { ...config({ runner: './runner.js' }), 'runner.js': CHOOSY_RUNNER, 'a.test.js': waits },
+  });
+  const note = (project.env.NOTE = join(project.outside, 'note'));
+  await project.start();
+  const { pid: supervisor } = JSON.parse(project.read('.livetest/daemon.json'));
+  for (const victim of ['worker', 'supervisor']) {
+    await until(
+      () => fs.existsSync(note),
+      () => 'the test to begin',
+    );
+    const [worker, report] = fs.readFileSync(note, 'utf8').split(' ');
+    fs.rmSync(note);
+    assert.ok(fs.existsSync(dirname(report)));
+    process.kill(victim === 'worker' ? Number(worker) : supervisor, 'SIGKILL');
+    await until(
+      () => !fs.existsSync(dirname(report)),
+      () => `${report}'s folder to go`,
+    );
+  }
 });

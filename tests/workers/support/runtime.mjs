@@ -142,7 +142,15 @@ export function describe(root, inputs) {
 }
 
 function launch(root, role, { workers = 0, nodeArgs = [], env = {} }) {
-  const command = [String(workers), process.execPath, ...nodeArgs, bundle, role];
+  const command = [
+    String(workers),
+    process.execPath,
+    ...nodeArgs,
+    bundle,
+    role,
+    'info',
+    join(root, 'scratch'),
+  ];
   const child = spawn(courier, command, {
     cwd: root,
     env: { ...process.env, ...env },

@@ -27,17 +27,16 @@ class CliWorker<Plan> implements Zygote {
   constructor(
     private readonly cli: Cli<Plan>,
     private readonly setup: Setup<Plan>,
-    private readonly cacheDir: string,
   ) {}
 
   async run(job: Job): Promise<Outcome> {
-    const { cli, cacheDir } = this;
+    const { cli } = this;
     const { plan, fileCount, within, outputs, hasThreshold } = this.setup;
     send({ type: 'touched', effect: 'opaque', detail: `${cli.title} is not traced`, within });
     send({ type: 'saw', inputs: [], writes: outputs });
     const onOutput = (): void => send({ type: 'alive' });
     const { updateSnapshots } = job;
-    const session = { cli, plan, fileCount, cacheDir, updateSnapshots, hasThreshold, onOutput };
+    const session = { cli, plan, fileCount, updateSnapshots, hasThreshold, onOutput };
     const report = (await this.#runSome(job, session)) ?? (await this.#runAll(job, session));
     for (const item of report.output ?? []) job.print(item);
     const snapshots = { written: 0, unwritten: 0 };
@@ -89,16 +88,15 @@ export function serveCli<Plan>(cli: Cli<Plan>): void {
       if (!hasThreshold) return host;
       const end = async (): Promise<void> => {
         recordEffect('opaque', cli.title);
-        const session = { cli, plan, fileCount: listed.length, cacheDir: project.cacheDir };
+        const session = { cli, plan, fileCount: listed.length };
         if (listed.length > 0) await checkThreshold(session, listed);
       };
       return { ...host, withoutSetup: false, end };
     },
-    prepare: ({ setup, cacheDir }) =>
-      Promise.resolve(new CliWorker(cli, JSON.parse(setup) as Setup<Plan>, cacheDir)),
+    prepare: ({ setup }) => Promise.resolve(new CliWorker(cli, JSON.parse(setup) as Setup<Plan>)),
     async verify(project, files, fileCount) {
       const { plan, hasThreshold } = await cli.load(project);
-      return verdictsOf({ cli, plan, fileCount, hasThreshold, cacheDir: project.cacheDir }, files);
+      return verdictsOf({ cli, plan, fileCount, hasThreshold }, files);
     },
   });
 }

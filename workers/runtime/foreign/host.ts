@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type * as wire from '#schema';
 import type { Adapter, Host } from '../adapter';
+import { setScratch } from '../scratch';
 import { serve } from '../serve';
 import { type Reports, isRed } from './cli';
 import type { Project } from './project';
@@ -39,6 +40,7 @@ async function verify(adapter: ForeignAdapter, args: string[]): Promise<void> {
   const command = JSON.parse(readFileSync(request, 'utf8')) as wire.PlainCommand;
   const files = command.files.filter((path) => named.length === 0 || named.includes(path));
   const project = { ...command, root, cacheDir };
+  setScratch(cacheDir);
   const reports =
     files.length > 0 ? await adapter.verify(project, files, command.files.length) : [];
   const testResults = [...reports].map(([name, file]) => ({

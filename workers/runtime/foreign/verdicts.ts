@@ -10,7 +10,6 @@ export interface Session<Plan> extends Pick<Run, 'only' | 'updateSnapshots' | 'w
   cli: Cli<Plan>;
   plan: Plan;
   fileCount: number;
-  cacheDir: string;
   /** Its exit code is then left to `checkThreshold`, as some files alone may miss that. */
   hasThreshold?: boolean;
   onOutput?: () => void;
@@ -25,7 +24,7 @@ export async function withRun<Plan, T>(
   files: string[],
   action: (run: Run, last: () => Finished | undefined) => Promise<T>,
 ): Promise<T> {
-  const scratch = makeScratch(session.cacheDir);
+  const scratch = makeScratch();
   let finished: Finished | undefined;
   const execute: Run['execute'] = async (argv, env = {}) => {
     let output = '';

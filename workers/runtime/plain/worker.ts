@@ -16,10 +16,7 @@ type Run = Finished & { text: string | Error };
 export class PlainWorker implements Zygote {
   #runOfAll?: Run;
 
-  constructor(
-    private readonly way: PlainWay,
-    private readonly cacheDir: string,
-  ) {}
+  constructor(private readonly way: PlainWay) {}
 
   async run(job: Job): Promise<Pick<wire.Done, 'errors' | 'snapshots'>> {
     recordEffect('opaque', this.way.reason);
@@ -56,7 +53,7 @@ export class PlainWorker implements Zygote {
   }
 
   private async start(command: string[], job: Job): Promise<Run> {
-    const folder = makeScratch(this.cacheDir);
+    const folder = makeScratch();
     const path = join(folder, 'report');
     try {
       const argv = command.map((word) =>
