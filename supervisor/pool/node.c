@@ -34,7 +34,7 @@ static LtrChild *spawn(LtrContext *context, const LtrLaunch *launch, LtrNodeOpti
     g_autofree char *adapter = path_installed(launch->runner->adapter);
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     g_ptr_array_add(argv, launch->node);
-    EACH (char, argument, launch->node_args)
+    EACH (char, argument, options.own_flags ? NULL : launch->node_args)
         g_ptr_array_add(argv, argument);
     EACH (char, argument, options.node_args)
         g_ptr_array_add(argv, argument);

@@ -19,6 +19,7 @@ typedef struct {
     const GPtrArray *node_args; /* Beside those of the launch. */
     const GPtrArray *env;       /* LtrEnvChange items, likewise. */
     int extra_fd;
+    bool own_flags; /* Those of the launch are left out. */
 } LtrNodeOptions;
 
 LtrNodeProcess *node_start(LtrContext *context, const LtrLaunch *launch, LtrNodeOptions options,

@@ -117,7 +117,12 @@ LtrZygote *zygote_start(const LtrHost *host, const LtrGroup *group, bool fork, G
     g_autoptr(GPtrArray) env = g_ptr_array_new();
     g_ptr_array_extend(env, host->loaded->env, NULL, NULL);
     g_ptr_array_extend(env, group->env, NULL, NULL);
-    LtrNodeOptions options = {"zygote", ltr_from_zygote, group->node_args, env, sockets[1]};
+    LtrNodeOptions options = {.role = "zygote",
+                              .channel = ltr_from_zygote,
+                              .node_args = group->node_args,
+                              .env = env,
+                              .extra_fd = sockets[1],
+                              .own_flags = group->own_flags};
     LtrNodeProcess *process = node_start(host->context, host->launch, options, error);
     close(sockets[1]);
     if (process == NULL) {

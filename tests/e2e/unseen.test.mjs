@@ -168,3 +168,22 @@ map[:] = b'good'; print(flush=True); input()`;
   await once(mapper.stdout, 'data');
   await settleAs(project, 'passed');
 });
+
+for (const pool of ['forks', 'threads']) {
+  test(`Vitest's ${pool} get of the script's Node flags what they do in a plain run`, async (t) => {
+    const flags = '--expose-gc --env-file vars.env -r ./first.cjs';
+    const script = `node ${flags} node_modules/vitest/vitest.mjs run --globals --pool=${pool}`;
+    const files = {
+      'vars.env': 'LISTED=yes',
+      'first.cjs': `process.env.SET = 'yes'; globalThis.preloaded = true;`,
+      'a.test.js': `test('variables', () => expect(process.env.LISTED + process.env.SET).toBe('yesyes'));
+        test('preload', () => expect(globalThis.preloaded).toBe(undefined));
+        test('gc', () => expect('gc' in globalThis).toBe(${pool === 'threads'}));`,
+    };
+    const project = await createProject(t, { runner: vitest, script, files });
+    assert.deepEqual(await run(project), ['passed', 1]);
+    assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+    project.write('vars.env', 'LISTED=no');
+    assert.deepEqual(await run(project), ['failed', 1]);
+  });
+}

@@ -3,6 +3,7 @@ import Module, { createRequire } from 'node:module';
 import timers from 'node:timers';
 import type * as wire from '#schema';
 import type { Job, Outcome, Zygote } from '../runtime/adapter';
+import { PROCESS_FLAGS } from '../runtime/nodeFlags';
 import { toFailure } from '../runtime/failure';
 import { logSite } from '../runtime/logSites';
 import { traceRegistering } from '../runtime/trace/loaders';
@@ -18,8 +19,6 @@ import { updateSnapshots } from './snapshots';
 import { Tests } from './tests';
 
 const REPORTER = 'internal/test_runner/reporter/v8-serializer';
-/** Node refuses to give these to a thread, which shares them anyway. */
-const PROCESS_FLAGS = /^--(max[-_]|expose[-_]gc|stack[-_]|harmony|allow[-_]natives|title|env-file)/;
 
 const ownRequire = createRequire(__filename);
 // Tests mock these.

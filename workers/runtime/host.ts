@@ -28,11 +28,13 @@ class HostService {
   readonly #adapter: Adapter;
   #loaded?: Host;
   readonly #reads = new HostReads();
+  readonly #firstEnv?: Preloaded['env'];
   #undoSetupEnv?: () => void;
 
-  constructor(adapter: Adapter, preloaded: wire.Input[] = []) {
+  constructor(adapter: Adapter, early?: Preloaded) {
+    this.#firstEnv = early?.env;
     this.#adapter = adapter;
-    for (const input of preloaded) this.#reads.held.add(input);
+    for (const input of early?.inputs ?? []) this.#reads.held.add(input);
     setObserver(this.#reads);
   }
 
@@ -80,7 +82,7 @@ class HostService {
   }
 
   async #load(request: wire.Load): Promise<wire.Loaded> {
-    const before = copyEnv();
+    const before = this.#firstEnv ?? copyEnv();
     this.#reads.start('config');
     const tracer = startTracing(request);
     const { value, error } = await attempt(() => this.#adapter.load(request, tracer));
@@ -119,7 +121,7 @@ class HostService {
 }
 
 export function serveHost(adapter: Adapter, early?: Preloaded<wire.Load>): void {
-  const service = new HostService(adapter, early?.inputs);
+  const service = new HostService(adapter, early);
   // Requests start in order. Questions overlap each other; anything else runs alone.
   let lastAlone: Promise<unknown> = Promise.resolve();
   const questions = new Set<Promise<unknown>>();

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import type * as wire from '#schema';
 import { receive } from './channel';
 import { PRELOADS_RAN } from './preloadsRan';
-import { recordOwnVariables } from './trace/env';
+import { copyEnv, recordOwnVariables } from './trace/env';
 import { InputSet } from './trace/inputSet';
 import { traceRequires } from './trace/loaders';
 import { isInPackage, join } from './trace/paths';
@@ -15,6 +15,8 @@ export interface Preloaded<Request = wire.Load | wire.Prepare> {
   /** The first message, without which no tracing can start. */
   request: Request;
   inputs: wire.Input[];
+  /** As it was before them. */
+  env: ReturnType<typeof copyEnv>;
 }
 
 /** Compilers' hooks key these by the sources, and rewrite them at each start. */
@@ -29,6 +31,7 @@ export function isBeforePreloads(): boolean {
 /** Calls `proceed` once the last one has run. */
 export function tracePreloads(proceed: (early: Preloaded) => void): void {
   const request = receive<wire.Load | wire.Prepare>();
+  const env = copyEnv();
   const inputs = new InputSet();
   const caches = cacheFolders();
   const written = new Set<string>();
@@ -48,6 +51,6 @@ export function tracePreloads(proceed: (early: Preloaded) => void): void {
     process.argv.splice(1, 1);
     traceRequires();
     recordOwnVariables();
-    proceed({ request, inputs: inputs.all().filter(({ key }) => !written.has(key)) });
+    proceed({ request, env, inputs: inputs.all().filter(({ key }) => !written.has(key)) });
   });
 }

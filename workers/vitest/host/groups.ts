@@ -1,6 +1,7 @@
 // Turns the files of one Vitest project and pool into a group: what its zygote needs, and the limits
 // that the user set.
 import type * as wire from '#schema';
+import { flagsThatReach } from '../../runtime/nodeFlags';
 import { encodeDelegated, TYPES_POOL } from '../delegated/messages';
 import { type Installation, isAtLeast, usesViteNode } from '../installation';
 import { encode, isThreadPool, type Setup } from '../messages';
@@ -119,7 +120,8 @@ export async function describeGroup(
     name,
     setup: encode(setup),
     env: Object.entries(startsWith).map(([variable, value]) => ({ name: variable, value })),
-    nodeArgs: settings.nodeArgs,
+    nodeArgs: [...flagsThatReach(isThreadPool(pool)), ...settings.nodeArgs],
+    ownFlags: true,
     maxWorkers: settings.maxWorkers,
     turn,
     files,
