@@ -1,8 +1,5 @@
 #include "common/store/parsed.h"
 
-/* On a busy machine, the parse of a larger file may have run out of time. */
-enum { LARGEST_KEPT_BYTES = 256 << 10 };
-
 GBytes *parsed_read(const char *absolute)
 {
     char *text = NULL;
@@ -22,8 +19,6 @@ LtrParsed *parsed_get(LtrLedger *ledger, const char *path, GBytes *text)
     LtrFact *parser = ledger_fact(ledger, LTR_INPUT_KIND_TOOL, "ltr-supervisor");
     size_t size = 0;
     const char *data = parsed_text(text, &size);
-    if (size > LARGEST_KEPT_BYTES)
-        return ltr_parsed_new();
     LtrDigest stamp = digest_chain(digest_bytes(data, size), ledger_digest(ledger, parser));
     g_autoptr(LtrParsed) kept = store_get(ledger->store, LTR_TABLE_PARSED, digest_string(path));
     return kept != NULL && digest_equal(kept->stamp, stamp) ? g_steal_pointer(&kept)
@@ -32,6 +27,5 @@ LtrParsed *parsed_get(LtrLedger *ledger, const char *path, GBytes *text)
 
 void parsed_keep(LtrLedger *ledger, const char *path, const LtrParsed *parsed)
 {
-    if (!digest_is_none(parsed->stamp))
-        store_put(ledger->store, LTR_TABLE_PARSED, digest_string(path), parsed);
+    store_put(ledger->store, LTR_TABLE_PARSED, digest_string(path), parsed);
 }

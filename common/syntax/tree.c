@@ -7,7 +7,11 @@
 enum {
     SIZE_LIMIT = 8 << 20,
     DEPTH_LIMIT = 1000,
-    DEADLINE_MS = 3000, /* Of the thread's own time, so that a busy machine parses the same. */
+    /* Of the thread's own time, so that a busy machine parses the same. A small file gets less,
+     * since tree-sitter may never end its recovery from a few garbled lines. */
+    DEADLINE_MS = 3000,
+    LEAST_DEADLINE_MS = 200,
+    BYTES_A_MS = 100,
 };
 
 const TSLanguage *tree_sitter_javascript(void);
@@ -179,7 +183,8 @@ static const char *read_text(void *payload, uint32_t offset, TSPoint point, uint
 
 static TSTree *parse_in_time(LtrSyntaxTree *tree, const Dialect *dialect)
 {
-    int64_t deadline_ms = thread_time_ms() + DEADLINE_MS;
+    int64_t deadline_ms =
+        thread_time_ms() + MIN(LEAST_DEADLINE_MS + (int64_t)tree->size / BYTES_A_MS, DEADLINE_MS);
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, dialect->language);
     TSTree *parsed = ts_parser_parse_with_options(
