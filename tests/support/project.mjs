@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
 import { cleanEnvironment, ltrctlPath } from './environment.mjs';
 import { Follower, PATIENCE_MS } from './follower.mjs';
 import { linkToolbox } from './toolbox.mjs';
@@ -201,7 +202,8 @@ class Project {
       if (this.processes().length > 0) await this.ltrctl('stop', '--force', '--timeout', '10000');
       if (this.exists(log)) assert.doesNotMatch(this.read(log), OUR_OWN_BUG);
     } finally {
-      this.processes().forEach(kill);
+      // One that is being killed may still write.
+      for (let left; (left = this.processes()).length > 0; await setImmediate()) left.forEach(kill);
       if (process.env.LTR_KEEP) console.log(`kept ${this.root}`);
       else execFileSync('rm', ['-rf', this.outside]);
     }
