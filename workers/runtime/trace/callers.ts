@@ -21,7 +21,7 @@ const FINDER_PACKAGES = [
 ];
 /** These act for their caller: they pass a call on, or look into a value that they were given. */
 const AGENT_PACKAGES = [
-  /^(graceful-fs|jest-mock|@vitest\/spy)$/,
+  /^(graceful-fs|jest-mock|@vitest\/spy|execa|cross-spawn|tinyexec)$/,
   /^(@jest\/(expect|snapshot).*|jest-(diff|each|matcher-utils|snapshot))$/,
   /^@vitest\/(expect|pretty-format|snapshot|utils)$/,
 ];
