@@ -43,11 +43,11 @@ export async function deleteState(scene) {
 export async function deleteSocket(scene) {
   fs.rmSync(scene.socket);
   scene.save();
+  // Its file is there a moment before it listens.
   await until(
-    () => fs.existsSync(scene.socket),
+    async () => fs.existsSync(scene.socket) && (await scene.project.status()).pid === scene.pid,
     () => 'the socket did not come back',
   );
-  assert.equal((await scene.project.status()).pid, scene.pid);
 }
 
 /** A new copy takes its place at once, and must get a service of its own. */

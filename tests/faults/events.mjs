@@ -29,7 +29,10 @@ async function scanWithout(scene, fault, cause) {
   await project.stop();
   await scene.during(fault, async () => {
     await scene.start();
+    // A scan sees nothing of a new file that the next save takes away again.
+    const mark = scene.events.mark();
     scene.save();
+    await scene.events.waitFor('batch.finished', mark);
     await scene.awaitVerdicts();
     assert.match(project.read('.livetest/run.log'), cause);
     await scene.saveAndLinger();
