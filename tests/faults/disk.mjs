@@ -27,14 +27,18 @@ export const fillDisk = (scene) => refuseWrites(scene, 'full-disk');
 
 export const makeStateReadOnly = (scene) => refuseWrites(scene, 'read-only');
 
+/** The service may add a file meanwhile, and then a user would try again. */
+function removeUnderService(path) {
+  return until(
+    () => spawnSync('rm', ['-rf', path]).status === 0,
+    () => `${path} cannot be removed`,
+  );
+}
+
 export async function deleteState(scene) {
   await scene.saveAndLinger();
   const part = scene.dice.pick(['.livetest', '.livetest/store', '.livetest/cache', DATA]);
-  // A running worker may add a file meanwhile, and then a user would try again.
-  await until(
-    () => spawnSync('rm', ['-rf', scene.project.path(part)]).status === 0,
-    () => `${part} cannot be removed`,
-  );
+  await removeUnderService(scene.project.path(part));
   scene.save();
   await scene.checkVerdicts();
   assert.ok(scene.project.exists('.livetest/daemon.json'));
@@ -58,7 +62,7 @@ export async function deleteWorkspace(scene) {
   execFileSync('cp', ['-al', project.root, copy]);
   execFileSync('rm', ['-r', join(copy, '.livetest')]);
   execFileSync('cp', ['-a', project.path('.livetest'), copy]);
-  execFileSync('rm', ['-r', project.root]);
+  await removeUnderService(project.root);
   fs.renameSync(copy, project.root);
   await scene.start();
   assert.notEqual(scene.pid, pid);
