@@ -29,7 +29,8 @@ class Leftovers:
     def __init__(self, graph):
         self._graph = graph
         self._holders = defaultdict(dict)  # By place, and then by name: [object, fingerprint].
-        self._installed = {}  # By a module's name: a hash of its members' ids, and its stand-ins.
+        self._installed = {}  # By name: the module, its members, their ids, and its stand-ins.
+        self._watched = {}  # By name: the user's modules that have a fingerprint.
         self._process = None
         self._module_count = 0
         self.own_folders = set()  # pytest puts these on the path itself.
@@ -48,23 +49,31 @@ class Leftovers:
     def forget(self, place, name):
         self._holders[place].pop(name, None)
 
+    def _look_at_module(self, name, module):
+        """Returns its stand-ins, unless it is the user's."""
+        if not issubclass(type(module), ModuleType):
+            return [(name, id(module))] if _is_stand_in(module) else []
+        members = members_of_module(module)
+        source = members.get("__file__")
+        if type(source) is str and origin_of(source) is USER:
+            self.watch_module(abspath(source), members)
+            if "" in self._holders[abspath(source)]:
+                self._watched[name] = module
+            return []
+        values = list(members.values())
+        stand_ins = [(name, id(each)) for each in values if _is_stand_in(each)]
+        self._installed[name] = (module, members, [*map(id, values)], stand_ins)
+        return stand_ins
+
     def _look_at_modules(self):
         """Returns the stand-ins among those that are not the user's, and in them."""
         stand_ins = []
         for name, module in list(sys.modules.items()):
-            if not issubclass(type(module), ModuleType):
-                stand_ins += [(name, id(module))] if _is_stand_in(module) else []
-                continue
-            members = members_of_module(module)
-            source = members.get("__file__")
-            if type(source) is str and origin_of(source) is USER:
-                self.watch_module(abspath(source), members)
-                continue
-            values = list(members.values())
-            ids = hash(tuple(map(id, values)))
-            if self._installed.get(name, (None,))[0] != ids:
-                self._installed[name] = (ids, [id(each) for each in values if _is_stand_in(each)])
-            stand_ins += [(name, each) for each in self._installed[name][1]]
+            known = self._installed.get(name)
+            if known and known[0] is module and known[2] == [*map(id, known[1].values())]:
+                stand_ins += known[3]
+            elif self._watched.get(name, self) is not module:
+                stand_ins += self._look_at_module(name, module)
         self._module_count = len(sys.modules)
         return set(stand_ins)
 
