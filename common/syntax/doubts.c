@@ -23,6 +23,12 @@ static bool ends_early(const LtrSyntaxTree *tree, const LtrNode *node)
     return strchr("([`+-*/%.,<>=?&|^:", *text) != NULL;
 }
 
+/* Whether the parser took a `from` on a line of its own for a statement. */
+static bool ends_before_from(const LtrSyntaxTree *tree, const LtrNode *node)
+{
+    return tree->text[node->end - 1] == '}' && node_reads(tree, node->next, "from");
+}
+
 /* Whether the parser went on over a line break where the language allows none. */
 static bool ends_late(const LtrSyntaxTree *tree, const LtrNode *node)
 {
@@ -61,7 +67,8 @@ static bool is_misread(const LtrSyntaxTree *tree, const LtrNode *node)
         return ends_early(tree, node);
     case LTR_NODE_FIELD:
     case LTR_NODE_EXPORT:
-        return node_child(node, LTR_ROLE_VALUE) != NULL && ends_early(tree, node);
+        return node_child(node, LTR_ROLE_VALUE) != NULL ? ends_early(tree, node)
+                                                        : ends_before_from(tree, node);
     case LTR_NODE_SIMPLE_STATEMENT:
         return ends_early(tree, node) || ends_late(tree, node);
     case LTR_NODE_ARROW:
