@@ -8,8 +8,7 @@ import { Dice } from '../e2e/property/edits.mjs';
 import { build } from '../support/environment.mjs';
 
 const SPLICES = 100_000;
-// Node aborts in vm.compileFunction on some syntax errors.
-const COMPILERS = [(code) => new Function(code), (code) => new vm.SourceTextModule(code)];
+const COMPILERS = [(code) => vm.compileFunction(code), (code) => new vm.SourceTextModule(code)];
 
 function accepts(compile, code) {
   try {
