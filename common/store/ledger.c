@@ -194,6 +194,17 @@ LtrEvidence *ledger_evidence(LtrLedger *ledger, LtrDigest id)
     return evidence;
 }
 
+bool ledger_has_seen(const LtrEvidence *evidence, const LtrFact *fact)
+{
+    for (guint i = 0; i < evidence->seen->len; i++)
+        if (g_array_index(evidence->seen, LtrSeen, i).fact == fact)
+            return true;
+    EACH (const LtrEvidence, part, evidence->parts)
+        if (ledger_has_seen(part, fact))
+            return true;
+    return false;
+}
+
 void ledger_put_trace(LtrLedger *ledger, LtrDigest id, const LtrTrace *trace)
 {
     if (store_has(ledger->store, LTR_TABLE_TRACES, id))

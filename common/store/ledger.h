@@ -139,6 +139,9 @@ bool ledger_verify(LtrLedger *ledger, LtrFact *fact);
 LtrEvidence *ledger_evidence(LtrLedger *ledger, LtrDigest id);
 void ledger_put_trace(LtrLedger *ledger, LtrDigest id, const LtrTrace *trace);
 
+/* Whether the fact is in this trace, or in one of its parts. */
+bool ledger_has_seen(const LtrEvidence *evidence, const LtrFact *fact);
+
 /* The question may name the root, which is left out of what is kept. */
 LtrQuery *ledger_query(LtrLedger *ledger, const char *project, const char *group,
                        const char *question);

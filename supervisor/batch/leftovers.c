@@ -2,24 +2,13 @@
 
 #include "supervisor/store/record.h"
 
-static bool has_read(const LtrEvidence *evidence, const LtrFact *fact)
-{
-    for (guint i = 0; i < evidence->seen->len; i++)
-        if (g_array_index(evidence->seen, LtrSeen, i).fact == fact)
-            return true;
-    EACH (const LtrEvidence, part, evidence->parts)
-        if (has_read(part, fact))
-            return true;
-    return false;
-}
-
 /* A file that has not run may see anything. */
 static bool can_see(LtrLedger *ledger, const LtrResult *result, const GPtrArray *leaves)
 {
     EACH (const char, place, leaves)
         if (result == NULL || place[0] == '\0' ||
-            has_read(ledger_evidence(ledger, result->trace),
-                     ledger_fact(ledger, LTR_INPUT_KIND_FILE, place)))
+            ledger_has_seen(ledger_evidence(ledger, result->trace),
+                            ledger_fact(ledger, LTR_INPUT_KIND_FILE, place)))
             return true;
     return false;
 }

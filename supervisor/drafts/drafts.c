@@ -116,17 +116,6 @@ static Editor *add_editor(LtrDrafts *drafts, LtrClient *client)
     return editor;
 }
 
-static bool has_seen(const LtrEvidence *evidence, const LtrFact *fact)
-{
-    for (guint i = 0; i < evidence->seen->len; i++)
-        if (g_array_index(evidence->seen, LtrSeen, i).fact == fact)
-            return true;
-    EACH (const LtrEvidence, part, evidence->parts)
-        if (has_seen(part, fact))
-            return true;
-    return false;
-}
-
 /* A host runs configs and transformers itself, and nothing there stops half-typed code. The trace
  * of a project's list has what its last host held by then. */
 static bool is_held_by_a_host(const LtrRoster *roster, const char *path)
@@ -137,7 +126,7 @@ static bool is_held_by_a_host(const LtrRoster *roster, const char *path)
         LtrDigest held = crew->host != NULL && crew->host->listed != NULL
                              ? crew->host->process->held
                              : ledger_project(ledger, crew->launch->name)->trace;
-        if (!digest_is_none(held) && has_seen(ledger_evidence(ledger, held), fact))
+        if (!digest_is_none(held) && ledger_has_seen(ledger_evidence(ledger, held), fact))
             return true;
     }
     return false;
