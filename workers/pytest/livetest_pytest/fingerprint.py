@@ -16,7 +16,6 @@ from .origins import PYTEST, STANDARD, USER, origin_of
 
 # Past this many objects, the rest is not looked at.
 _MOST_OBJECTS = 20000
-_ATOMS = {id(cls) for cls in (type(None), bool, int, str, bytes)}
 _SLOTS = (GetSetDescriptorType, MemberDescriptorType)
 # Python fills in these itself, at their first use.
 _BOOKKEEPING = {
@@ -82,9 +81,10 @@ def _entries(members):
 
 
 def _parts_of_function(function):
+    attributes = [function.__dict__] if function.__dict__ else []
     if origin_of(function.__code__.co_filename) is not USER:
-        return [function.__dict__]
-    return [function.__dict__, function.__defaults__, function.__kwdefaults__, function.__closure__]
+        return attributes
+    return [*attributes, function.__defaults__, function.__kwdefaults__, function.__closure__]
 
 
 def _parts_of_class(cls):
@@ -136,22 +136,27 @@ def fingerprint(root):
     while due and len(numbers) < _MOST_OBJECTS:
         value = due.pop()
         cls = type(value)
+        if cls is str or value is None or cls is bool or cls is bytes:
+            parts.append(value)
+            continue
+        if cls is int or cls is float:
+            parts.append(value if cls is int and value != -1 else repr(value))  # -1 hashes as -2.
+            continue
+        # Each `id` raises an audit event.
+        address, kind = id(value), id(cls)
         is_definition = cls is FunctionType or issubclass(cls, type)
-        if id(cls) in _ATOMS:
-            parts.append(-1.5 if cls is int and value == -1 else value)  # It hashes as -2 does.
-        elif cls is float:
-            parts.append(repr(value))
-        elif id(value) in numbers:
-            parts.append(numbers[id(value)][0])
+        if address in numbers:
+            parts.append(numbers[address][0])
         elif is_definition and _is_at_home_elsewhere(value, root):
-            parts.append(id(value))
+            parts.append(address)
         else:
-            numbers[id(value)] = (len(numbers), value)
-            if id(cls) not in _readers:
-                _readers[id(cls)] = (_reader_for(cls), cls)
-            with suppress(Exception):  # Such as a closed connection.
-                inner = _readers[id(cls)][0](value)
-                due.extend(inner)
-                parts.append(len(inner))
-            parts.append(id(value) if is_definition else id(cls))
+            numbers[address] = (len(numbers), value)
+            if kind not in _readers:
+                _readers[kind] = (_reader_for(cls), cls)
+            try:
+                inner = _readers[kind][0](value)
+            except Exception:  # Such as a closed connection.
+                inner = []
+            due += inner
+            parts += (len(inner), address if is_definition else kind)
     return hash(tuple(parts))

@@ -69,7 +69,7 @@ class Imports:
         members = members_of_module(module) if issubclass(type(module), ModuleType) else {}
         source = members.get("__file__")
         if isinstance(source, str) and origin_of(source) is USER:
-            self._on_loaded(abspath(source), members)
+            self._on_loaded(source, members)
             if not is_conftest_of_pytest(source):
                 inputs.add(("file", abspath(source)))
         elif members and (source or "__path__" not in members):

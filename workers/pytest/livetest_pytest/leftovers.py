@@ -7,37 +7,26 @@ import os
 import sys
 from collections import defaultdict
 from os.path import abspath
-from types import FunctionType, ModuleType
 
-from .fingerprint import fingerprint, members_of_module, origin_of_class
+from .fingerprint import fingerprint
 from .graph import SHARED
-from .origins import USER, origin_of
+from .stand_ins import StandIns
 
 _variables = vars(os.environ)["_data"]  # Reading `os.environ` itself is traced.
-
-
-def _is_stand_in(value):
-    """Whether a test may have put this in the place of something installed."""
-    cls = type(value)
-    if cls is FunctionType:
-        return origin_of(value.__code__.co_filename) is USER
-    mock = getattr(sys.modules.get("unittest.mock"), "NonCallableMock", ())
-    return issubclass(cls, mock) or origin_of_class(value if issubclass(cls, type) else cls) is USER
 
 
 class Leftovers:
     def __init__(self, graph):
         self._graph = graph
         self._holders = defaultdict(dict)  # By place, and then by name: [object, fingerprint].
-        self._installed = {}  # By name: the module, its members, their ids, and its stand-ins.
-        self._watched = {}  # By name: the user's modules that have a fingerprint.
+        self._stand_ins = StandIns(self.watch_module)
         self._process = None
-        self._module_count = 0
         self.own_folders = set()  # pytest puts these on the path itself.
         self.by_file = defaultdict(set)
 
     def watch_module(self, source, members):
         """From the end of its import on, as the next import may change it already."""
+        source = abspath(source)
         if "" not in self._holders[source] and not getattr(
             members.get("__spec__"), "_initializing", False
         ):
@@ -49,39 +38,11 @@ class Leftovers:
     def forget(self, place, name):
         self._holders[place].pop(name, None)
 
-    def _look_at_module(self, name, module):
-        """Returns its stand-ins, unless it is the user's."""
-        if not issubclass(type(module), ModuleType):
-            return [(name, id(module))] if _is_stand_in(module) else []
-        members = members_of_module(module)
-        source = members.get("__file__")
-        if type(source) is str and origin_of(source) is USER:
-            self.watch_module(abspath(source), members)
-            if "" in self._holders[abspath(source)]:
-                self._watched[name] = module
-            return []
-        values = list(members.values())
-        stand_ins = [(name, id(each)) for each in values if _is_stand_in(each)]
-        self._installed[name] = (module, members, [*map(id, values)], stand_ins)
-        return stand_ins
-
-    def _look_at_modules(self):
-        """Returns the stand-ins among those that are not the user's, and in them."""
-        stand_ins = []
-        for name, module in list(sys.modules.items()):
-            known = self._installed.get(name)
-            if known and known[0] is module and known[2] == [*map(id, known[1].values())]:
-                stand_ins += known[3]
-            elif self._watched.get(name, self) is not module:
-                stand_ins += self._look_at_module(name, module)
-        self._module_count = len(sys.modules)
-        return set(stand_ins)
-
     def _take_changes(self, places):
         variables = {**_variables, b"PYTEST_CURRENT_TEST": None}
         folder = os.readlink("/proc/self/cwd")
         path = {entry for entry in sys.path if type(entry) is str} - self.own_folders
-        process = (variables, folder, path, self._look_at_modules())
+        process = (variables, folder, path, self._stand_ins.find())
         changed = {SHARED} if process != self._process else set()
         self._process = process
         for place in places & self._holders.keys():
@@ -93,7 +54,7 @@ class Leftovers:
 
     def begin(self):
         """What pytest and each conftest.py have done until now happens in every session."""
-        if self._module_count != len(sys.modules):
+        if self._stand_ins.has_new_modules():
             self._take_changes(set())
 
     def end(self, path):

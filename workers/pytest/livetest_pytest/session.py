@@ -83,8 +83,8 @@ def _run(pytest, channel, request, tracer):
     for path in request["files"]:
         dependence.add_test_file(path)
     options, reporter = Options(request, dependence.share), Reporter(channel, request, dependence)
-    watch = LeftoverWatch(tracer.leftovers, request["files"])
-    code = _run_pytest(pytest, request, [options, Selector(request["files"]), watch, reporter])
+    watches = [LeftoverWatch(tracer.leftovers, request["files"])] if tracer.is_installed else []
+    code = _run_pytest(pytest, request, [options, Selector(request["files"]), *watches, reporter])
     if reporter.is_cut_short() or (code not in (0, _NO_TESTS) and not reporter.has_failures):
         dependence.share(tracer.conftests)
         dependence.share_all()

@@ -57,8 +57,10 @@ class Tracer:
         self._bytecode = bytecode
         self.conftests = set()  # As inputs.
         self._bound = WeakSet()
+        self.is_installed = False
 
     def install(self):
+        self.is_installed = True
         files = self.files
         listen_to(
             {
