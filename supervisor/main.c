@@ -1,5 +1,6 @@
 /* main.c: ltr-supervisor, which clients start as docs/architecture.md describes. */
 #include "common/error.h"
+#include "common/lock.h"
 #include "common/log.h"
 #include "common/paths.h"
 #include "common/state_folder.h"
@@ -70,7 +71,7 @@ static bool supervise(const Options *options, GError **error)
     const char *daemon_file = guest ? NULL : LTR_STATE_FOLDER "/daemon.json";
     const char *leftovers[] = {socket_path, daemon_file, LTR_STATE_FOLDER "/" LTR_STATE_DRAFT,
                                LTR_STATE_FOLDER "/" LTR_STORE_DRAFT, NULL};
-    if ((listens && socket_path == NULL) || (!guest && !state_files_lock(root, error)))
+    if ((listens && socket_path == NULL) || (!guest && !lock_take(root, error)))
         return false;
     if (chdir(root) != 0)
         return error_errno(error, "cannot enter %s", root);

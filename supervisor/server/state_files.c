@@ -1,29 +1,14 @@
 #include "supervisor/server/state_files.h"
 
-#include "common/error.h"
 #include "common/log.h"
 #include "common/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum { LOG_LIMIT_BYTES = 5 << 20 };
-
-bool state_files_lock(const char *root, GError **error)
-{
-    /* On the root itself, which outlives a `git clean` that takes .livetest/ away. */
-    int fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0)
-        return true;
-    if (errno != EWOULDBLOCK)
-        error_errno(error, "cannot lock %s", root);
-    if (fd >= 0)
-        close(fd);
-    return false;
-}
 
 static int open_log(const char *root, const char *name, size_t coming, int making)
 {

@@ -6,10 +6,6 @@
 
 #define LTR_STATE_DRAFT "draft.json" /* While one of them is being replaced. */
 
-/* Takes the workspace's lock, until this process and its keeper are gone. False without an error
- * if another supervisor has it. */
-bool state_files_lock(const char *root, GError **error);
-
 /* Points the standard streams at service.log. */
 void state_files_capture_output(const char *root);
 

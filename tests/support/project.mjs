@@ -23,7 +23,8 @@ export {
   vitestOf,
 } from './runners.mjs';
 
-const OUR_OWN_BUG = /Sanitizer|runtime error:|CRITICAL \*\*|assertion failed/;
+const OUR_OWN_BUG =
+  /Sanitizer|runtime error:|CRITICAL \*\*|assertion failed|went stale with no save/;
 
 /**
  * Makes a project that is stopped and removed when the test `t` ends. A suite that shares one
@@ -188,6 +189,11 @@ class Project {
     return verdicts;
   }
 
+  /** The variables for a program of the test's own, which `processes` then finds. */
+  environment(changes) {
+    return cleanEnvironment({ ...this.env, ...changes, LTR_E2E_PROJECT: this.outside });
+  }
+
   /** The ids of all living processes that descend from this project's commands. */
   processes() {
     const mark = `LTR_E2E_PROJECT=${this.outside}\0`;
@@ -217,7 +223,7 @@ class Project {
   #spawn(program, args, { cwd = '.', env, timeout, stdin = 'ignore' }) {
     return spawn(program, args, {
       cwd: this.path(cwd),
-      env: cleanEnvironment({ ...this.env, ...env, LTR_E2E_PROJECT: this.outside }),
+      env: this.environment(env),
       stdio: [stdin, 'pipe', 'pipe'],
       timeout,
       killSignal: 'SIGKILL',

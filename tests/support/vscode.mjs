@@ -161,12 +161,16 @@ class VsCode {
       .click({ timeout });
   }
 
-  /** An open list does not learn of a new file or command, so it is opened anew until it has it. */
+  /**
+   * An open list does not learn of a new file or command, and closes when a view takes the focus.
+   * So it is opened anew until it has the row.
+   */
   async #ask(input, text, tries = ASK_TRIES) {
     await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input').fill(input);
+    const timeout = PATIENCE_MS / ASK_TRIES;
     try {
-      await this.pick(text, PATIENCE_MS / ASK_TRIES);
+      await this.page.locator('.quick-input-box input').fill(input, { timeout });
+      await this.pick(text, timeout);
     } catch (error) {
       if (tries === 1) throw error;
       await this.page.keyboard.press('Escape');

@@ -8,7 +8,7 @@ import { dial } from '../support/socket.mjs';
 export async function ask(project, type, target, { name, ...more } = {}) {
   const client = await dial(project);
   const scope = { cwd: project.root, targets: [target], name };
-  const variables = cleanEnvironment({ ...project.env, LTR_E2E_PROJECT: project.outside });
+  const variables = project.environment();
   const env = Object.entries(variables).map((entry) => entry.join('='));
   client.send({ type, env, scope, ...more });
   const answer = await client.waitFor((message) => message.type !== 'welcome');

@@ -1,5 +1,6 @@
 #include "supervisor/clients/ltrctl/service.h"
 
+#include "common/lock.h"
 #include "common/log.h"
 #include "common/paths.h"
 #include "common/store/stored.h"
@@ -128,12 +129,24 @@ static LtrService *launch(const LtrCli *cli, GError **error)
     return service_new(g_steal_pointer(&conn), welcome);
 }
 
+/* The lock's holder may be starting or leaving, and so not listen. Pauses before the next try. */
+static bool await_holder(const LtrCli *cli, gulong *pause_ms, int64_t deadline_us, GError **error)
+{
+    if (g_get_monotonic_time() >= deadline_us)
+        return error_set(error, LTR_ERROR_FAILED,
+                         "a supervisor holds %s but does not answer; see " LTR_STATE_FOLDER
+                         "/service.log",
+                         cli->root);
+    *pause_ms = CLAMP(2 * *pause_ms, FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    g_usleep(*pause_ms * 1000);
+    return true;
+}
+
 LtrService *service_open(const LtrCli *cli, GError **error)
 {
-    /* The lock's holder may be starting or leaving, and so not listen. */
     int64_t deadline_us = wait_deadline(ANSWER_TIMEOUT_MS);
-    for (gulong pause_ms = FIRST_RETRY_MS; g_get_monotonic_time() < deadline_us;
-         pause_ms = MIN(2 * pause_ms, LONGEST_RETRY_MS)) {
+    gulong pause_ms = 0;
+    do {
         g_autoptr(GError) cause = NULL;
         LtrService *service = service_find(cli, &cause);
         if (g_error_matches(cause, LTR_ERROR, LTR_ERROR_NO_SERVICE)) {
@@ -146,11 +159,7 @@ LtrService *service_open(const LtrCli *cli, GError **error)
             g_propagate_error(error, g_steal_pointer(&cause));
             return NULL;
         }
-        g_usleep(pause_ms * 1000);
-    }
-    error_set(error, LTR_ERROR_FAILED,
-              "a supervisor holds %s but does not answer; see " LTR_STATE_FOLDER "/service.log",
-              cli->root);
+    } while (await_holder(cli, &pause_ms, deadline_us, error));
     return NULL;
 }
 
@@ -242,9 +251,14 @@ static bool ask_to_stop(LtrConn *conn, int64_t deadline_us, GError **error)
     return process_end(conn, foreign ? LTR_END_TERMINATE : LTR_END_ASK, deadline_us, error);
 }
 
+static int64_t stop_timeout_ms(const LtrOptions *options)
+{
+    return options->timeout_ms >= 0 ? options->timeout_ms : LTR_STOP_TIMEOUT_MS;
+}
+
 static bool stop_peer(const LtrOptions *options, LtrConn *conn, GError **error)
 {
-    int64_t timeout_ms = options->timeout_ms >= 0 ? options->timeout_ms : LTR_STOP_TIMEOUT_MS;
+    int64_t timeout_ms = stop_timeout_ms(options);
     if (options->force)
         return process_end(conn, LTR_END_KILL, wait_deadline(timeout_ms), error);
     return ask_to_stop(conn, wait_deadline(timeout_ms), NULL) ||
@@ -254,14 +268,29 @@ static bool stop_peer(const LtrOptions *options, LtrConn *conn, GError **error)
                conn_pid(conn), (int)timeout_ms);
 }
 
+/* Leaves `conn` NULL if the workspace has no supervisor, or once that one has gone by itself. */
+static bool reach_holder(const LtrCli *cli, LtrConn **conn, GError **error)
+{
+    int64_t deadline_us = wait_deadline(stop_timeout_ms(cli->options));
+    gulong pause_ms = 0;
+    do {
+        g_autoptr(GError) cause = NULL;
+        *conn = dial(cli, &cause);
+        if (*conn == NULL && !conn_error_is(cause, LTR_CONN_CLOSED)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        if (*conn != NULL || !lock_is_held(cli->root))
+            return true;
+    } while (await_holder(cli, &pause_ms, deadline_us, error));
+    return false;
+}
+
 bool service_stop(const LtrCli *cli, int *pid, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(LtrConn) conn = dial(cli, &cause);
-    if (conn == NULL && !conn_error_is(cause, LTR_CONN_CLOSED)) {
-        g_propagate_error(error, g_steal_pointer(&cause));
+    g_autoptr(LtrConn) conn = NULL;
+    if (!reach_holder(cli, &conn, error))
         return false;
-    }
     *pid = conn != NULL ? conn_pid(conn) : 0;
     if (conn != NULL && !stop_peer(cli->options, conn, error))
         return false;

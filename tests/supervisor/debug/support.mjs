@@ -58,7 +58,7 @@ export async function configurationOf(project, ...args) {
 function start(project, program, args, { cwd = project.root, env }) {
   const child = spawn(program, args, {
     cwd,
-    env: cleanEnvironment({ ...project.env, ...env, LTR_E2E_PROJECT: project.outside }),
+    env: project.environment(env),
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: PATIENCE_MS,
     killSignal: 'SIGKILL',

@@ -3,12 +3,11 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { startDebugClient } from '../../../support/debugClient.mjs';
-import { cleanEnvironment } from '../../../support/environment.mjs';
 import { createProject, vitest } from '../../../support/project.mjs';
 import { CART, FAILING, FILES, LONG, TESTS, lineOf } from '../ltrctl/timeline/fixture.mjs';
 
 async function connect(t, project) {
-  const env = cleanEnvironment({ LTR_E2E_PROJECT: project.outside });
+  const env = project.environment();
   const { client, ask, move } = await startDebugClient(project.root, env);
   let stopping;
   const disconnect = () => (stopping ??= client.stop());

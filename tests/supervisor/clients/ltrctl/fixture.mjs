@@ -1,7 +1,7 @@
 // The project that the tests of ltrctl's commands share, and ways to run ltrctl there.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cleanEnvironment, ltrctlPath } from '../../../support/environment.mjs';
+import { ltrctlPath } from '../../../support/environment.mjs';
 import { createProject, jest30 } from '../../../support/project.mjs';
 
 const FILES = {
@@ -27,7 +27,7 @@ export const mendSum = (project) => project.edit('sum.js', 'a - b', 'b + a');
 
 /** A running program whose text a test can wait for. It is killed when the test `t` ends. */
 export function launch(t, project, [program, ...args], env) {
-  const child = spawn(program, args, { cwd: project.root, env: cleanEnvironment(env) });
+  const child = spawn(program, args, { cwd: project.root, env: project.environment(env) });
   t.after(() => child.kill('SIGKILL'));
   const closed = once(child, 'close');
   const running = {

@@ -101,4 +101,5 @@ test('never ends', () => new Promise(() => {}), 600_000);\n`,
   run.child.kill('SIGINT');
   assert.deepEqual(await run.closed, [null, 'SIGINT']);
   await project.stop();
+  assert.deepEqual(project.processes(), []);
 });

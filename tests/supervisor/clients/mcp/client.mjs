@@ -1,6 +1,6 @@
 // The official MCP client, connected to `ltrctl mcp`.
 import { createRequire } from 'node:module';
-import { cleanEnvironment, ltrctlPath } from '../../../support/environment.mjs';
+import { ltrctlPath } from '../../../support/environment.mjs';
 import { installToolbox } from '../../../support/toolbox.mjs';
 
 const require = createRequire(`${await installToolbox('mcp')}/`);
@@ -9,7 +9,7 @@ const { StdioClientTransport } = require('@modelcontextprotocol/client/stdio');
 
 export async function connect(t, project, mode) {
   const client = new Client({ name: 'test', version: '1' }, { versionNegotiation: { mode } });
-  const env = cleanEnvironment({ LTR_E2E_PROJECT: project.outside });
+  const env = project.environment();
   await client.connect(
     new StdioClientTransport({ command: ltrctlPath, args: ['mcp'], cwd: project.root, env }),
   );

@@ -15,7 +15,7 @@ test('the Node API', async (t) => {
         test('one', () => { console.log('é'.repeat(200000)); expect(one).toBe(1); });`,
     },
   });
-  const where = { cwd: project.root, env: cleanEnvironment({ LTR_E2E_PROJECT: project.outside }) };
+  const where = { cwd: project.root, env: project.environment() };
   async function cli(argv, options) {
     const out = [];
     const err = [];
