@@ -328,6 +328,17 @@ bool batch_advance(LtrRound *batch)
     return false;
 }
 
+bool batch_spares_nothing(const LtrRound *batch)
+{
+    bool spares = batch->request != NULL || batch->cancelled || batch->context->overlay != NULL ||
+                  batch->closings > MOST_CLOSINGS || batch->bailed;
+    EACH (const LtrCrew, crew, batch->roster->crews)
+        spares |= crew->stopped || crew->errored || crew_setup_failed(crew);
+    EACH_VALUE (const LtrTask, task, batch->tasks)
+        spares |= task->left_stale || task->given_up || task->partial != NULL;
+    return !spares;
+}
+
 bool batch_take_in_rest(LtrRound *batch)
 {
     const LtrJournal *journal = batch->context->journal;

@@ -100,6 +100,9 @@ bool batch_advance(LtrRound *batch);
  * it goes on for them, which it does only a few times. */
 bool batch_take_in_rest(LtrRound *batch);
 
+/* Whether it meant to leave all of the workspace fresh. */
+bool batch_spares_nothing(const LtrRound *batch);
+
 /* Of one crew, or of all for NULL. */
 void batch_cancel_jobs(LtrRound *batch, const LtrCrew *crew);
 

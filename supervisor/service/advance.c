@@ -3,6 +3,7 @@
 #include "supervisor/service/service.h"
 
 #include "common/error.h"
+#include "common/log.h"
 #include "common/paths.h"
 #include "common/store/view.h"
 #include "supervisor/batch/taping.h"
@@ -131,6 +132,8 @@ static LtrRound *finish_batch(LtrService *service)
         server_reply(client, taped);
     else if (client != NULL && summary != NULL)
         server_reply(client, LTR_RAN(.result = summary, .failed = failed));
+    service->owes_freshness = batch_spares_nothing(batch) && !service->catches_up;
+    service->catches_up = false;
     if (batch->request != NULL && context->serving) {
         service_use_env(service, service->env);
         service->due |= view_has_stale(context->ledger, NULL);
@@ -261,6 +264,18 @@ static void review_unseen(LtrService *service)
         crew->restarts = 0; /* This one is no fault of theirs. */
 }
 
+/* Not every input has a path for the journal to name, and a list may be void with no change at all.
+ * Once for each save is enough, so that nothing can keep the service running. */
+static void catch_up(LtrService *service)
+{
+    const LtrContext *context = &service->context;
+    if (!service->owes_freshness || watcher_holds_back(context->watcher) ||
+        !view_has_stale(context->ledger, NULL))
+        return;
+    log_write(LTR_LOG_WARN, "something went stale with no save");
+    service->catches_up = service->due = true;
+}
+
 static void begin_batch(LtrService *service)
 {
     const LtrContext *context = &service->context;
@@ -279,6 +294,8 @@ static void begin_batch(LtrService *service)
     if (!context->serving || service->paused)
         return;
     g_autoptr(GPtrArray) changes = saves_to_announce(service);
+    if (service->batch == NULL && changes->len == 0 && !service->due)
+        catch_up(service);
     if (service->batch != NULL ? cuts_short(service->batch, changes)
                                : changes->len > 0 || service->due)
         begin_live_batch(service, changes);

@@ -42,6 +42,8 @@ typedef struct {
     GPtrArray *pausers; /* The clients whose leaving ends the pause. None, if only `resume` does. */
     bool due;           /* A live batch is wanted, even if no file has changed. */
     bool relisting;     /* The lists of test files are to take in quiet changes, with no batch. */
+    bool owes_freshness; /* The last batch spared nothing, and was no mere catching up. */
+    bool catches_up;     /* The batch is for what went stale with no save. */
     bool guest;
     bool paused;
     bool stopping;

@@ -32,12 +32,22 @@ static void begin_scanning(LtrWatcher *watcher, char *cause, const char *remedy)
     timer_start(watcher->scan_due, LEAST_SCAN_PAUSE_MS);
 }
 
+/* A folder has one watch whatever its names, so a node_modules may be a link to one of sources. */
+static void name_watch(LtrWatcher *watcher, int watch, const char *folder)
+{
+    const char *known = g_hash_table_lookup(watcher->folders, GINT_TO_POINTER(watch));
+    bool is_of_sources =
+        known != NULL && tree_kind(watcher->context->tree, known) == LTR_ENTRY_FOLDER;
+    if (!is_of_sources || !path_is_in_package(folder))
+        g_hash_table_insert(watcher->folders, GINT_TO_POINTER(watch), g_strdup(folder));
+}
+
 /* `folder` is NULL for one whose events only say that it is time to look at the loose inputs. */
 static void add_watch(LtrWatcher *watcher, const char *absolute, const char *folder)
 {
     int watch = inotify_add_watch(watcher->fd, absolute, EVENTS);
     if (watch >= 0 && folder != NULL)
-        g_hash_table_insert(watcher->folders, GINT_TO_POINTER(watch), g_strdup(folder));
+        name_watch(watcher, watch, folder);
     else if (folder != NULL && errno == EACCES)
         g_hash_table_add(watcher->closed, g_strdup(folder));
     else if (watch < 0 && (errno == ENOSPC || errno == ENOMEM) && watcher->scanner == NULL)
@@ -46,22 +56,11 @@ static void add_watch(LtrWatcher *watcher, const char *absolute, const char *fol
             "Run `sudo sysctl fs.inotify.max_user_watches=524288`, then `ltrctl restart`.");
 }
 
-static bool is_link_to_sources(const char *root, const char *absolute)
-{
-    g_autofree char *real =
-        g_file_test(absolute, G_FILE_TEST_IS_SYMLINK) ? path_real(absolute) : NULL;
-    g_autofree char *target = real != NULL ? path_relative(root, real) : NULL;
-    return target != NULL && !path_is_outside(target) && !path_is_in_package(target) &&
-           !tree_excludes(target);
-}
-
-/* Only its top, where an install leaves its mark. A folder has one watch whatever its names, and
- * that of a folder of sources must not be taken for this one. */
+/* Only its top, where an install leaves its mark. */
 static void watch_packages(LtrWatcher *watcher, const char *packages)
 {
     g_autofree char *absolute = path_absolute(watcher->context->root, packages);
-    if (!is_link_to_sources(watcher->context->root, absolute))
-        add_watch(watcher, absolute, packages);
+    add_watch(watcher, absolute, packages);
 }
 
 static void on_enter(void *data, const char *folder)
