@@ -139,6 +139,7 @@ export async function load({ args }: wire.Load, tracer: Tracer): Promise<Host> {
     usesTsx,
     stripsTypes: mode !== undefined && !usesTsx,
     numbersWorkers: numbersWorkers(),
+    acceptsSnapshots: script.args.includes('--test-update-snapshots'),
     fileTimeoutMs: (NODE_MAJOR < 24 && Number(script.value('test-timeout'))) || undefined,
   };
   if (usesTsx) tracer.add(['TSX_*', 'ESBUILD_*'].map((key) => ({ kind: 'env', key })));

@@ -12,6 +12,8 @@ export interface Setup {
   /** Whether test files need Node's own stripping of types. */
   stripsTypes: boolean;
   numbersWorkers: boolean;
+  /** The script has `--test-update-snapshots`. */
+  acceptsSnapshots: boolean;
   /** Before Node 24, `--test-timeout` holds for a whole file. */
   fileTimeoutMs?: number;
 }

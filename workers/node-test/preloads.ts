@@ -2,15 +2,15 @@
 // thread, so the zygote starts without them, and each worker takes them in the tracer's sight.
 import { readFileSync } from 'node:fs';
 import Module, { register } from 'node:module';
-import { tmpdir } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import workerThreads from 'node:worker_threads';
 import { esmLoader } from '../runtime/trace/esmLoader';
 import { before } from '../runtime/trace/intercept';
 import { expectAliases } from '../runtime/trace/loaders';
 import { hasOverlay } from '../runtime/trace/overlay';
-import { ignoreFolder, isInPackage, join, urlToPath } from '../runtime/trace/paths';
+import { ignoreFolder, isInPackage, urlToPath } from '../runtime/trace/paths';
 import { recordEffect, unseen } from '../runtime/trace/recorder';
+import { tsxCacheFolder } from '../runtime/trace/tsxCache';
 import { internal } from './internals';
 import { valuesOf } from './script';
 
@@ -52,7 +52,7 @@ function lendDrafts(): void {
 
 /** Its cache is by content, and its socket serves its watch mode, so neither tells a test anything. */
 export function allowForTsx(): void {
-  ignoreFolder(join(tmpdir(), `tsx-${process.geteuid!()}`));
+  ignoreFolder(tsxCacheFolder());
   expectAliases();
   if (hasOverlay()) lendDrafts();
 }

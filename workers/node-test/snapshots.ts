@@ -1,4 +1,4 @@
-// `run -u`. Node rewrites a snapshot file from what the run has asserted.
+// `run -u`, and scripts that always update. Node rewrites a snapshot file from what the run has asserted.
 import { existsSync } from 'node:fs';
 import { around, before } from '../runtime/trace/intercept';
 import { type SnapshotFile, hasInternal, internal } from './internals';
@@ -28,4 +28,12 @@ export function updateSnapshots(isPartial: () => boolean): () => number {
     });
   }
   return () => written;
+}
+
+/** Every snapshot passes, as in a run that rewrites them, and none is written. */
+export function acceptSnapshots(): void {
+  if (!hasInternal('internal/test_runner/snapshot')) return;
+  const { prototype } = internal('internal/test_runner/snapshot').SnapshotManager;
+  for (const name of ['createAssert', 'createFileAssert'])
+    around(prototype, name, () => () => undefined);
 }

@@ -15,7 +15,7 @@ import type { Setup } from './messages';
 import { Modules } from './modules';
 import { correctPositions } from './positions';
 import { allowForTsx, startPreloads } from './preloads';
-import { updateSnapshots } from './snapshots';
+import { acceptSnapshots, updateSnapshots } from './snapshots';
 import { Tests } from './tests';
 
 const REPORTER = 'internal/test_runner/reporter/v8-serializer';
@@ -60,6 +60,7 @@ class FileRun {
     this.modules = new Modules(job, setup.usesTsx);
     this.tests = new Tests(job, this.modules, () => this.#startClock());
     if (job.updateSnapshots) this.#countWritten = updateSnapshots(() => this.tests.anyLeftOut);
+    else if (setup.acceptsSnapshots) acceptSnapshots();
     onExit((code, natural) => this.#exit(code, natural));
   }
 

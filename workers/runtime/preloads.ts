@@ -1,5 +1,4 @@
 // Traces what `--require`, `--import` and `--loader` run, before a host or a zygote begins.
-import { tmpdir } from 'node:os';
 import type * as wire from '#schema';
 import { receive } from './channel';
 import { PRELOADS_RAN } from './preloadsRan';
@@ -7,8 +6,9 @@ import { copyEnv, recordOwnVariables } from './trace/env';
 import { InputSet } from './trace/inputSet';
 import { traceRequires } from './trace/loaders';
 import { isInPackage, join } from './trace/paths';
-import { setObserver, unseen } from './trace/recorder';
+import { setObserver } from './trace/recorder';
 import { startTracing } from './trace/tracer';
+import { tsxCacheFolder } from './trace/tsxCache';
 import { inputsOfUnseenCode } from './trace/unseenCode';
 
 export interface Preloaded<Request = wire.Load | wire.Prepare> {
@@ -21,7 +21,7 @@ export interface Preloaded<Request = wire.Load | wire.Prepare> {
 
 /** Compilers' hooks key these by the sources, and rewrite them at each start. */
 function cacheFolders(): string[] {
-  return ['/node_modules/.cache/', join(unseen(tmpdir), `tsx-${process.geteuid!()}`)];
+  return ['/node_modules/.cache/', tsxCacheFolder()];
 }
 
 export function isBeforePreloads(): boolean {

@@ -38,10 +38,17 @@ export interface Setup {
   env: Record<string, string>;
   /** As in the group. It is here too, so that another order outdates the results. */
   sequences?: wire.Sequence[];
-  /** The config has an `onConsoleLog`. */
-  judgesOutput: boolean;
+  /** What the config's `onConsoleLog` takes, if it has one. */
+  judgesOutput?: 'text' | 'text and printer';
   silent: boolean | 'passed-only';
   unhandledErrors: 'fail' | 'ask' | 'ignore';
+}
+
+/** The test, suite or file that prints. */
+export interface Printer {
+  file?: string;
+  titles?: string[];
+  isTest?: boolean;
 }
 
 /** What the globs in a config of Vitest 1 to 3 say of one test file. */
@@ -71,7 +78,7 @@ export type Question =
   | { ask: 'transform'; url: string }
   | { ask: 'fileSettings'; file: string }
   | { ask: 'snapshotPath'; file: string }
-  | { ask: 'showsOutput'; text: string; stream: 'stdout' | 'stderr' }
+  | ({ ask: 'showsOutput'; text: string; stream: 'stdout' | 'stderr' } & Printer)
   | { ask: 'countsAsUnhandled'; error: object };
 
 /** An error in the shape that Vitest passes between its processes. */

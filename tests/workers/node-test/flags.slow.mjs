@@ -49,6 +49,23 @@ test('two', (t) => t.assert.snapshot('b'));`),
   },
 );
 
+test('a script that updates snapshots passes, and writes none', { skip: MAJOR < 22 }, async (t) => {
+  const project = await createProject(t, {
+    runner: nodeTest,
+    script: 'node --test --test-update-snapshots',
+    files: {
+      'a.test.mjs': esm(`test('one', (t) => t.assert.snapshot('a'));
+test('two', (t) => t.assert.fileSnapshot('b', 'b.txt'));`),
+    },
+  });
+  assert.equal((await project.ltrctl('run')).code, 0);
+  assert.deepEqual(
+    [project.exists('a.test.mjs.snapshot'), project.exists('b.txt')],
+    [false, false],
+  );
+  assert.deepEqual(await project.verdicts(), await project.plainVerdicts());
+});
+
 test('a global setup and a coverage threshold count', { skip: MAJOR < 24 }, async (t) => {
   const project = await createProject(t, {
     runner: nodeTest,

@@ -193,3 +193,22 @@ test('`onConsoleLog` hides output, and fails the file by throwing', async (t) =>
   assert.deepEqual(printed(tests[0]), [{ level: 'warn', text: 'careful' }]);
   assert.equal(status, vitest.version === 3 ? 'passed' : 'failed');
 });
+
+test('`onConsoleLog` learns which test prints', { skip: vitest.version < 4 }, async (t) => {
+  const project = await createProject(t, {
+    runner: vitest,
+    files: {
+      'vitest.config.mjs': `export default { test: { onConsoleLog(text, stream, entity) {
+        const from = [entity.module.relativeModuleId, entity.parent.type, entity.type, entity.fullName];
+        if (from.join() === 'strict.test.js,suite,test,cart > adds') throw new Error('silence, please');
+      } } };`,
+      'free.test.js': `describe('cart', () => test('adds', () => console.log('x')));`,
+      'strict.test.js': `describe('cart', () => test('adds', () => console.log('x')));`,
+    },
+  });
+  await project.ltrctl('run');
+  assert.deepEqual(
+    (await project.results()).map(({ status }) => status),
+    ['passed', 'failed'],
+  );
+});

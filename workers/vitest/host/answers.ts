@@ -10,6 +10,7 @@ import type { Answer, PlainError, Question } from '../messages';
 import type { Inlined, Methods, Project, Vitest } from './api';
 import type { Generation } from './generation';
 import { fileOf } from './observer';
+import { showsOutput } from './output';
 
 export interface Outcome extends Answer {
   module?: wire.Module;
@@ -106,9 +107,7 @@ export class Answerer {
       case 'snapshotPath':
         return { value: this.methods.resolveSnapshotPath(question.file) };
       case 'showsOutput':
-        return {
-          value: this.vitest.config.onConsoleLog?.(question.text, question.stream) !== false,
-        };
+        return { value: showsOutput(this.vitest, this.project, question) };
       case 'countsAsUnhandled':
         return { value: this.vitest.config.onUnhandledError?.(question.error) !== false };
     }

@@ -93,7 +93,7 @@ export interface Config {
     sequencer: new (vitest: Vitest) => { sort(specifications: object[]): Promise<object[]> };
   };
   dangerouslyIgnoreUnhandledErrors?: boolean;
-  onConsoleLog?: (text: string, stream: string) => unknown;
+  onConsoleLog?: (text: string, stream: string, entity?: object) => unknown;
   onUnhandledError?(error: object): unknown;
 }
 

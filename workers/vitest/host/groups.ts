@@ -53,6 +53,7 @@ function setupFor(
   const { installation, vitest, since } = loaded;
   const config = project.serializedConfig;
   const { seed } = config.sequence;
+  const { onConsoleLog } = vitest.config;
   // Neither a seed taken from the clock nor the number of cores may make the text differ.
   const isClock = seed !== undefined && seed >= since && seed <= Date.now();
   const judge = vitest.config.onUnhandledError && !usesViteNode(installation) ? 'ask' : 'fail';
@@ -68,8 +69,7 @@ function setupFor(
     },
     environment: project.config.environment,
     env: workerEnv(vitest, project),
-    // One that takes the test as well cannot be served.
-    judgesOutput: (vitest.config.onConsoleLog?.length ?? Infinity) <= 2,
+    judgesOutput: onConsoleLog && (onConsoleLog.length > 2 ? 'text and printer' : 'text'),
     silent: vitest.config.silent ?? false,
     unhandledErrors: vitest.config.dangerouslyIgnoreUnhandledErrors ? 'ignore' : judge,
   };

@@ -159,8 +159,14 @@ export class FileRunner {
     const { judgesOutput, silent, vitest } = this.prepared.setup;
     if (!judgesOutput || silent) return true;
     const stream = level === 'warn' || level === 'error' ? 'stderr' : 'stdout';
+    const question = { ask: 'showsOutput', text: `${text}\n`, stream } as const;
+    const { job, reporter, state } = this.file;
+    const printer = judgesOutput !== 'text' && {
+      file: job.path,
+      ...reporter.nameOf(state?.current),
+    };
     try {
-      return this.modules.ask({ ask: 'showsOutput', text: `${text}\n`, stream }).value === true;
+      return this.modules.ask({ ...question, ...printer }).value === true;
     } catch (error) {
       // Vitest 3 drops what it throws.
       if (parseInt(vitest.version) !== 3) this.unhandled(error, 'Unhandled Rejection');

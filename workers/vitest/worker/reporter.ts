@@ -2,7 +2,7 @@
 import type * as wire from '#schema';
 import type { Job } from '../../runtime/adapter';
 import { plainText } from '../../runtime/failure';
-import type { Setup } from '../messages';
+import type { Printer, Setup } from '../messages';
 import type { Task, TestRunner } from './api';
 import { toFailure } from './failures';
 
@@ -56,6 +56,11 @@ export class Reporter {
     private readonly job: Job,
     private readonly silent: Setup['silent'],
   ) {}
+
+  nameOf(task: Task | undefined): Printer {
+    const found = this.file && [...descend(this.file)].find((each) => each.task === task);
+    return { titles: found?.titles, isTest: task?.tasks === undefined };
+  }
 
   follow(runner: TestRunner): void {
     const after = <Name extends Extract<keyof TestRunner, `on${string}`>>(
