@@ -160,7 +160,7 @@ char *disk_content_path(const LtrDisk *disk, const char *path)
     return draft != NULL ? g_strdup(draft) : path_absolute(disk->root, path);
 }
 
-static LtrDigest path_digest(LtrDisk *disk, LtrInputKind kind, const char *path)
+static LtrDigest path_digest(LtrDisk *disk, LtrInputKind kind, const char *path, LtrLinks *links)
 {
     g_autofree char *absolute = kind == LTR_INPUT_KIND_FILE ? disk_content_path(disk, path)
                                                             : path_absolute(disk->root, path);
@@ -168,11 +168,11 @@ static LtrDigest path_digest(LtrDisk *disk, LtrInputKind kind, const char *path)
     case LTR_INPUT_KIND_FILE:
         return file_digest(disk, path, absolute);
     case LTR_INPUT_KIND_KIND:
-        return folders_kind_digest(disk->folders, absolute);
+        return folders_kind_digest(disk->folders, absolute, links);
     case LTR_INPUT_KIND_FOLDER:
-        return folders_names_digest(disk->folders, absolute);
+        return folders_names_digest(disk->folders, absolute, links);
     case LTR_INPUT_KIND_STEM:
-        return folders_stem_digest(disk->folders, absolute);
+        return folders_stem_digest(disk->folders, absolute, links);
     case LTR_INPUT_KIND_MODE:
     case LTR_INPUT_KIND_STATUS:
         return attributes_digest(kind, absolute);
@@ -192,6 +192,21 @@ static bool is_found_on_the_way(const LtrDisk *disk, const char *key)
             return true;
     }
     return false;
+}
+
+/* An event names a link's target, and not the link. Adapters name the target of a linked package
+ * themselves, if there is one. */
+static LtrDigest observe_path(LtrDisk *disk, LtrInputKind kind, const char *key, LtrReach *reach)
+{
+    LtrLinks links = LTR_LINKS_NONE;
+    LtrDigest digest = path_digest(disk, kind, key, &links);
+    if (path_is_in_package(key) && links != LTR_LINKS_DANGLING)
+        *reach = LTR_REACH_PACKAGE;
+    else if (links != LTR_LINKS_NONE || !tree_covers(disk->tree, key))
+        *reach = LTR_REACH_LOOSE;
+    return digest_equal(digest, world_marker(0)) && is_found_on_the_way(disk, key)
+               ? world_marker(ENOTDIR)
+               : digest;
 }
 
 static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, LtrReach *reach)
@@ -230,14 +245,7 @@ static LtrDigest observe(LtrWorld *world, LtrInputKind kind, const char *key, Lt
     case LTR_INPUT_KIND_PLACE:
         return *key == '\0' ? place_digest(world->place) : place_copy_digest(world->place);
     default:
-        if (path_is_in_package(key))
-            *reach = LTR_REACH_PACKAGE;
-        else if (!tree_covers(disk->tree, key))
-            *reach = LTR_REACH_LOOSE;
-        LtrDigest digest = path_digest(disk, kind, key);
-        return digest_equal(digest, world_marker(0)) && is_found_on_the_way(disk, key)
-                   ? world_marker(ENOTDIR)
-                   : digest;
+        return observe_path(disk, kind, key, reach);
     }
 }
 

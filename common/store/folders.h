@@ -10,7 +10,10 @@ typedef struct LtrFolders LtrFolders;
 LtrFolders *folders_new(const LtrPlace *place);
 void folders_free(LtrFolders *folders);
 
-/* Of the inputs `kind`, `folder` and `stem`. */
-LtrDigest folders_kind_digest(const LtrFolders *folders, const char *absolute);
-LtrDigest folders_names_digest(LtrFolders *folders, const char *absolute);
-LtrDigest folders_stem_digest(LtrFolders *folders, const char *absolute);
+/* The worst of the links that a digest has followed. */
+typedef enum { LTR_LINKS_NONE, LTR_LINKS_WHOLE, LTR_LINKS_DANGLING } LtrLinks;
+
+/* Of the inputs `kind`, `folder` and `stem`. Each raises `links`. */
+LtrDigest folders_kind_digest(const LtrFolders *folders, const char *absolute, LtrLinks *links);
+LtrDigest folders_names_digest(LtrFolders *folders, const char *absolute, LtrLinks *links);
+LtrDigest folders_stem_digest(LtrFolders *folders, const char *absolute, LtrLinks *links);

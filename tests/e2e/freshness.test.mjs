@@ -142,6 +142,33 @@ const cases = {
     );
   },
 
+  async 'the target of a link comes and goes'({ project, given }) {
+    await given({ 'case/real/kept.txt': '' });
+    fs.symlinkSync('real/made.js', project.path('case/made.js'));
+    fs.symlinkSync('../case/real/built', project.path('node_modules/built'));
+    project.write('case/real/built.tmp/package.json', { name: 'built', main: 'main.js' });
+    project.write('case/real/built.tmp/main.js', 'export default 2;');
+    project.write(A, expects('made', 1, `import made from './made';`));
+    project.write(B, expects('built', 2, `import built from 'built';`));
+    await settleAs(project, 'failed');
+    // With no `status --wait`, which looks at every input.
+    const watch = await project.watch();
+    const turns = async (path, status, action) => {
+      const mark = watch.mark();
+      action();
+      await watch.waitFor({ type: 'run.finished', path, status }, mark);
+    };
+    const make = (text) => () => project.write('case/real/made.js', text);
+    await turns(A, 'passed', make('export default 1;'));
+    project.remove('case/real/made.js');
+    await settleAs(project, 'failed');
+    await turns(A, 'passed', make('export default 2 - 1;'));
+    await turns(B, 'passed', () =>
+      fs.renameSync(project.path('case/real/built.tmp'), project.path('case/real/built')),
+    );
+    await watch.stop();
+  },
+
   async 'a source in a folder that a node_modules links to'({ project, given, runs }) {
     await given(MATH);
     fs.mkdirSync(project.path('case/app'));
