@@ -166,3 +166,11 @@ char *path_installed(const char *name)
     g_autofree char *relative = g_build_filename("..", "..", "libexec", name, NULL);
     return g_canonicalize_filename(relative, program);
 }
+
+char *path_require_option(const char *path)
+{
+    g_autoptr(GString) quoted = g_string_new(path);
+    g_string_replace(quoted, "\\", "\\\\", 0);
+    g_string_replace(quoted, "\"", "\\\"", 0);
+    return g_strdup_printf("--require \"%s\"", quoted->str);
+}

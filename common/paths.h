@@ -40,3 +40,6 @@ char *path_socket(const char *root, GError **error);
 
 /* A file that is installed with this program: the supervisor, the addon, a runner's adapter. */
 char *path_installed(const char *name);
+
+/* `--require "PATH"`, as NODE_OPTIONS takes it. */
+char *path_require_option(const char *path);

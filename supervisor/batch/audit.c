@@ -76,11 +76,8 @@ static char **environ_of(const LtrCrew *crew)
     char **env = launch_environ(crew->launch, crew->context->root, crew->context->disk->env);
     const char *given = g_environ_getenv(env, "NODE_OPTIONS");
     g_autofree char *preload = path_installed("dry-snapshots.cjs");
-    g_autoptr(GString) quoted = g_string_new(preload);
-    g_string_replace(quoted, "\\", "\\\\", 0);
-    g_string_replace(quoted, "\"", "\\\"", 0);
-    g_autofree char *options =
-        g_strdup_printf("--require \"%s\" %s", quoted->str, given != NULL ? given : "");
+    g_autofree char *require = path_require_option(preload);
+    g_autofree char *options = g_strjoin(" ", require, given, NULL);
     g_autofree char *folder = node_cache_folder(crew->context, crew->launch);
     env = g_environ_setenv(env, LTR_COVERAGE_FOLDER, folder, TRUE);
     return g_environ_setenv(env, "NODE_OPTIONS", options, TRUE);

@@ -19,8 +19,7 @@ typedef struct LtrUnseen LtrUnseen;
 
 typedef struct {
     const char *root;
-    const char *
-        scratch; /* For temporary files: below it, each child may make a folder named by its pid. */
+    const char *scratch; /* For temporary files. Each child may make a folder here, by its pid. */
     LtrConfig *config;
     struct event_base *base;
     struct event *wake;

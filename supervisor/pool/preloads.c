@@ -1,6 +1,7 @@
 #include "supervisor/pool/preloads.h"
 
 #include "common/each.h"
+#include "common/paths.h"
 
 /* Plug'n'Play must be in place before anything else can be found. */
 #define YARNS_RUNTIME "/.pnp.cjs"
@@ -19,15 +20,12 @@ bool preloads_are_named(const GPtrArray *flags, char **env)
 char **preloads_put_first(char **env, const char *file)
 {
     g_autofree char *before = g_strdup(g_environ_getenv(env, "NODE_OPTIONS"));
-    g_autoptr(GString) flag = g_string_new(file);
-    g_string_replace(flag, "\\", "\\\\", 0);
-    g_string_replace(flag, "\"", "\\\"", 0);
-    g_string_append(g_string_prepend(flag, " --require \""), "\" ");
+    g_autofree char *require = path_require_option(file);
+    g_autofree char *flag = g_strconcat(" ", require, " ", NULL);
 
     g_autoptr(GString) options = g_string_new(before);
     const char *yarns = strstr(options->str, YARNS_RUNTIME);
-    g_string_insert(options, yarns != NULL ? yarns + strcspn(yarns, " ") - options->str : 0,
-                    flag->str);
+    g_string_insert(options, yarns != NULL ? yarns + strcspn(yarns, " ") - options->str : 0, flag);
     env = before != NULL ? g_environ_setenv(env, "LTR_NODE_OPTIONS", before, TRUE)
                          : g_environ_unsetenv(env, "LTR_NODE_OPTIONS");
     return g_environ_setenv(env, "NODE_OPTIONS", options->str, TRUE);

@@ -118,10 +118,8 @@ static void export_pnp_options(const LtrPackage *package, LtrShell *shell)
     const char *before = shell_get(shell, "NODE_OPTIONS");
     if (!g_file_test(runtime, G_FILE_TEST_EXISTS) || (before != NULL && strstr(before, ".pnp.cjs")))
         return;
-    g_autoptr(GString) options = g_string_new(runtime);
-    g_string_replace(options, "\\", "\\\\", 0);
-    g_string_replace(options, "\"", "\\\"", 0);
-    g_string_append_c(g_string_prepend(options, "--require \""), '"');
+    g_autofree char *require = path_require_option(runtime);
+    g_autoptr(GString) options = g_string_new(require);
     if (looked_exists(shell->inputs, package->npmrc_folder, ".pnp.loader.mjs")) {
         g_autofree char *loader = path_absolute(package->npmrc_folder, ".pnp.loader.mjs");
         g_autofree char *url = g_filename_to_uri(loader, NULL, NULL);

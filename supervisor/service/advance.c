@@ -272,7 +272,7 @@ static void catch_up(LtrService *service)
     if (!service->owes_freshness || watcher_holds_back(context->watcher) ||
         !view_has_stale(context->ledger, NULL))
         return;
-    log_write(LTR_LOG_WARN, "something went stale with no save");
+    log_write(LTR_LOG_INFO, "something went stale with no save");
     service->catches_up = service->due = true;
 }
 

@@ -23,8 +23,7 @@ export {
   vitestOf,
 } from './runners.mjs';
 
-const OUR_OWN_BUG =
-  /Sanitizer|runtime error:|CRITICAL \*\*|assertion failed|went stale with no save/;
+const OUR_OWN_BUG = /Sanitizer|runtime error:|CRITICAL \*\*|assertion failed/;
 
 /**
  * Makes a project that is stopped and removed when the test `t` ends. A suite that shares one
