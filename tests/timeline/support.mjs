@@ -1,7 +1,7 @@
 // Records tests through the service's socket, and reads the recordings with the C reader.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { build, cleanEnvironment } from '../support/environment.mjs';
+import { build } from '../support/environment.mjs';
 import { dial } from '../support/socket.mjs';
 
 /** The answer to a request, or the refusal. The project's service must be running. */

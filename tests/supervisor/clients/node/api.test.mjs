@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { build, cleanEnvironment } from '../../../support/environment.mjs';
+import { build } from '../../../support/environment.mjs';
 import { createProject, jest30 } from '../../../support/project.mjs';
 
 const { connect, runCli } = await import(join(build, 'lib/index.js'));
