@@ -187,6 +187,7 @@ class VsCode {
   async edit(name, line = 1) {
     await this.#ask(`${name}:${line}`, name);
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+    await this.status(`Ln ${line}, Col 1`); // The file may have had the focus before.
   }
 
   /** Replaces a line, and leaves the file unsaved. */
@@ -207,9 +208,10 @@ class VsCode {
       .locator(selector, options);
   }
 
-  /** The lens with this title, of the test or suite that comes `nth` in the file. */
-  lens(title, nth = 0) {
-    return this.inEditor('.codelens-decoration a', { hasText: new RegExp(`^${title}$`) }).nth(nth);
+  /** The lens with this title above a line with that text. The page has them in any order. */
+  lens(title, text) {
+    const above = `:above(.view-line:has-text("${text}"), 8)`;
+    return this.inEditor(`.codelens-decoration a:text-is("${title}")${above}`).first();
   }
 
   /** The row of the Testing view with this text, and in this state, such as "Passed". */
@@ -219,7 +221,7 @@ class VsCode {
       .and(this.page.getByRole('treeitem'));
   }
 
-  /** Waits until our item in the status bar has a label such as "Tests live: 1 failed, 2 passed". */
+  /** Waits until an item in the status bar has a label such as "Tests live: 1 failed, 2 passed". */
   status(label) {
     return this.page.locator('.statusbar').getByRole('button', { name: label }).waitFor();
   }

@@ -23,7 +23,12 @@ test('the extension in VS Code', async (t) => {
     test: (name, body) =>
       t.test(name, { skip: failed && 'an earlier case failed' }, async () => {
         failed = true;
-        await body();
+        await body().catch(async (cause) => {
+          const shown = await code.page.locator('body').innerText();
+          throw new Error(`${cause.message}\nThe window shows: ${shown.replace(/\s+/g, ' ')}`, {
+            cause,
+          });
+        });
         failed = false;
       }),
   };

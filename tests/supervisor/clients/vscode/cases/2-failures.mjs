@@ -23,7 +23,7 @@ export default async (t, { code, project }) => {
   });
 
   await t.test('the results panel is scoped to a test, and copies', async () => {
-    await code.lens('Results', 1).click();
+    await code.lens('Results', 'adds up').click();
     await panel.locator('.row.selected', { hasText: 'adds up' }).waitFor();
     assert.deepEqual(await panel.locator('.line pre').allInnerTexts(), ['adding']);
     assert.match(await panel.locator('.failure').innerText(), /Expected: 3\s+Received: 4/);

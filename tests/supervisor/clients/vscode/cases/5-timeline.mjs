@@ -13,7 +13,7 @@ export default async (t, { code, project }) => {
     for (const path of [CART, TESTS]) project.write(`money/${path}`, FILES[path]);
     await code.status(/1 failed, 7 passed/);
     await code.edit('cart.test.ts');
-    await code.lens('Timeline').waitFor();
+    await code.lens('Timeline', 'test(').waitFor();
     await code.inEditor('.test-error-content-widget').click();
     await page.locator('.floating-click-widget', { hasText: 'Open Timeline' }).click();
     await page.locator('.exception-widget', { hasText: 'expected 2 to be 8' }).waitFor();

@@ -41,7 +41,8 @@ export default async (t, { code, project }) => {
     await code.open(project.path('all.code-workspace'));
     await code.status(/Tests live: 1 failed, 5 passed/);
     await code.command('Testing: Focus on Test Explorer View');
-    await code.treeRow('solo', 'Not yet run').waitFor();
+    await code.treeRow('solo', 'Not yet run').first().waitFor();
+    await code.treeRow('vitest').first().waitFor();
     assert.equal(await code.treeRow('vitest').count(), 1);
   });
 
@@ -56,6 +57,6 @@ export default async (t, { code, project }) => {
     await code.command('Select Project Root');
     await code.pick('solo');
     await code.treeRow('vitest').waitFor({ state: 'detached' });
-    await code.treeRow('solo').waitFor();
+    await code.treeRow('solo').first().waitFor();
   });
 };
