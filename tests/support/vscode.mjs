@@ -13,7 +13,7 @@ import { programs } from './programs.mjs';
 import { installToolbox } from './toolbox.mjs';
 
 const run = promisify(execFile);
-const ASK_TRIES = 10;
+const TRIES = 10;
 
 // The others cost time, and some of them reach for the network.
 const BUILT_IN = ['javascript', 'typescript-basics', 'theme-defaults', 'ms-vscode.js-debug'];
@@ -99,11 +99,18 @@ class VsCode {
   }
 
   /** Opens a folder, or a .code-workspace file, in the one window. */
-  async open(path) {
+  async open(path, tries = TRIES) {
     if (!this.page) await this.#start();
     const kind = path.endsWith('.code-workspace') ? 'workspace' : 'folder';
     await this.page.goto(`${this.#address}?${kind}=${encodeURIComponent(path)}`);
     await this.page.locator('.statusbar-item').first().waitFor();
+    if (kind === 'folder') return;
+    // VS Code now and then opens such a file with none of its folders.
+    await this.page
+      .locator('.explorer-folders-view .monaco-list-row')
+      .first()
+      .waitFor({ timeout: PATIENCE_MS / TRIES })
+      .catch((error) => (tries > 1 ? this.open(path, tries - 1) : Promise.reject(error)));
   }
 
   async #start() {
@@ -165,9 +172,9 @@ class VsCode {
    * An open list does not learn of a new file or command, and closes when a view takes the focus.
    * So it is opened anew until it has the row.
    */
-  async #ask(input, text, tries = ASK_TRIES) {
+  async #ask(input, text, tries = TRIES) {
     await this.page.keyboard.press('F1');
-    const timeout = PATIENCE_MS / ASK_TRIES;
+    const timeout = PATIENCE_MS / TRIES;
     try {
       await this.page.locator('.quick-input-box input').fill(input, { timeout });
       await this.pick(text, timeout);
