@@ -5,13 +5,14 @@ export default async (t, { code }) => {
 
   await t.test('coverage shows totals, files, marks and the covering tests', async () => {
     await code.command('Show Live Coverage');
-    await totals('Branch 50% · Fns 80%').click();
-    await code.page.locator('.test-coverage-list-item', { hasText: 'cart.js' }).waitFor();
     await code.edit('cart.js', 5);
     await code.inEditor('.coverage-deco-gutter.coverage-deco-miss').first().waitFor();
     await code.command('Show or Focus Hover');
     await code.inEditor('.monaco-hover', { hasText: 'counts' }).waitFor();
     await code.page.keyboard.press('Escape');
+    // The totals show a moment before VS Code has its list, and the marks do not.
+    await totals('Branch 50% · Fns 80%').click();
+    await code.page.locator('.test-coverage-list-item', { hasText: 'cart.js' }).waitFor();
   });
 
   await t.test('a file saved in a pause is tinted, until Resume has run its tests', async () => {
