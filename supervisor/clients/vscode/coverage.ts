@@ -12,9 +12,9 @@ const KINDS: [keyof Tallies, string][] = [
   ['lines', 'Lines'],
 ];
 
-async function fetchCoverage(root: Root, targets: string[], token?: vscode.CancellationToken) {
+async function fetchCoverage(root: Root, targets: string[]) {
   const message = { type: 'coverage', query: { scope: { targets } } };
-  return (await root.ask<CoverageReply>(message, token)).coverage;
+  return (await root.ask<CoverageReply>(message)).coverage;
 }
 
 function toDetails({ lines, functions, arms }: FileDetail): vscode.FileCoverageDetail[] {
@@ -93,10 +93,11 @@ export class CoverageView {
     }
   }
 
-  async detail({ uri }: vscode.FileCoverage, token: vscode.CancellationToken) {
+  /** Never cancelled: VS Code shares the answer with later loads, which would fail with it. */
+  async detail({ uri }: vscode.FileCoverage) {
     const place = this.#workspace.locate(uri);
     if (!place?.root.attached) return [];
-    const { files } = await fetchCoverage(place.root, [place.path], token);
+    const { files } = await fetchCoverage(place.root, [place.path]);
     return files[0]?.detail ? toDetails(files[0].detail) : [];
   }
 

@@ -46,7 +46,7 @@ export function registerProfiles(controller: vscode.TestController, views: Views
       showingErrors(handle),
       true,
     );
-    profile.loadDetailedCoverage = (_, file, token) => coverage.detail(file, token);
+    profile.loadDetailedCoverage = (_, file) => coverage.detail(file);
     return profile;
   };
 

@@ -99,8 +99,8 @@ export class Root {
   }
 
   /** Passes a message on to the service. */
-  ask<Answer extends FromService>(message: object, token?: vscode.CancellationToken) {
-    return this.request<Answer>('livetest/request', message, token);
+  ask<Answer extends FromService>(message: object) {
+    return this.request<Answer>('livetest/request', message);
   }
 
   results(id: string): Promise<FileResult | null> {

@@ -4,8 +4,9 @@ export default async (t, { code }) => {
   const totals = (text) => code.page.locator('.statusbar').getByText(text);
 
   await t.test('coverage shows totals, files, marks and the covering tests', async () => {
-    await code.command('Show Live Coverage');
+    // First, since VS Code drops a file's marks if it opens while those of another still load.
     await code.edit('cart.js', 5);
+    await code.command('Show Live Coverage');
     await code.inEditor('.coverage-deco-gutter.coverage-deco-miss').first().waitFor();
     await code.command('Show or Focus Hover');
     await code.inEditor('.monaco-hover', { hasText: 'counts' }).waitFor();
