@@ -33,7 +33,8 @@ typedef struct {
     int joint_run;          /* The number of the last that it was part of, from 1, */
     bool runs_alone;        /* and whether that could take no other file. */
     bool failed_alone;      /* Its provisional run did. */
-    int kills;              /* Of its workers. */
+    int kills;              /* Of its workers, */
+    double killed_ms;       /* and when the last was noticed. */
     bool given_up;
     bool awaits_debugger;
     bool left_stale;        /* It is `manual`, beyond the depth, or in a stopped project. */

@@ -263,12 +263,18 @@ static void add_timing(LtrRound *batch, const LtrWork *job)
     }
 }
 
-/* Only when it keeps happening is that taken for the file's own doing. */
+/* Only when it keeps happening is that taken for the file's own doing. A worker that was there at
+ * the last kill may have died of the same blow, unnoticed until it got the job. */
 static void excuse_kill(LtrTask *task, LtrWork *job)
 {
-    if (job->end != LTR_JOB_CRASHED || job->cancelled || !child_was_killed(job->worker->child) ||
-        (job == task->job && task->kills++ >= EXCUSED_KILLS))
+    const LtrChild *child = job->worker->child;
+    if (job->end != LTR_JOB_CRASHED || job->cancelled || !child_was_killed(child))
         return;
+    if (job == task->job && child->made_ms > task->killed_ms) {
+        task->killed_ms = clock_ms();
+        if (task->kills++ >= EXCUSED_KILLS)
+            return;
+    }
     job_cancel(job);
 }
 

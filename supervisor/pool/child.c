@@ -79,6 +79,7 @@ LtrChild *child_new(LtrContext *context, const LtrType *const *channel, LtrChild
     *child = (LtrChild){
         .context = context,
         .name = g_strdup("worker"),
+        .made_ms = clock_ms(),
         .peer = peer_new(context->base, sockets[0],
                          (LtrPeerHandler){channel, on_message, on_close, child}),
         .output = g_string_new(""),
@@ -169,6 +170,11 @@ void child_free(LtrChild *child)
     g_free(child);
 }
 
+static gboolean is_fork_of(gpointer pid, gpointer child, gpointer parent)
+{
+    return ((const LtrChild *)child)->parent == GPOINTER_TO_INT(parent);
+}
+
 void child_exited(LtrContext *context, pid_t pid, int status)
 {
     LtrChild *child = g_hash_table_lookup(context->children, GINT_TO_POINTER(pid));
@@ -180,6 +186,10 @@ void child_exited(LtrContext *context, pid_t pid, int status)
     child->gone = true;
     child_read_output(child);
     peer_hang_up(child->peer);
+    /* They cannot outlive it, and it may have reaped one without living to say so. */
+    for (const LtrChild *fork;
+         (fork = g_hash_table_find(context->children, is_fork_of, GINT_TO_POINTER(pid))) != NULL;)
+        child_exited(context, fork->pid, W_EXITCODE(0, SIGKILL));
     context_wake(context);
 }
 

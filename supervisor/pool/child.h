@@ -7,8 +7,10 @@
 
 typedef struct {
     LtrContext *context;
-    pid_t pid;  /* 0 until a forked worker's is known. */
-    char *name; /* For the log. */
+    pid_t pid;    /* 0 until a forked worker's is known. */
+    pid_t parent; /* The process that forked it, unless that is ours. */
+    char *name;   /* For the log. */
+    double made_ms;
     LtrPeer *peer;
     void (*on_message)(void *data, void *message);
     void *data;
@@ -45,7 +47,7 @@ LtrChild *child_spawn_shell(LtrContext *context, const char *folder, const char 
 void child_free(LtrChild *child);
 void child_kill(const LtrChild *child);
 
-/* Says that a process has exited, whoever reaped it. */
+/* Says that a process has exited, whoever reaped it. Its forks count as killed with it. */
 void child_exited(LtrContext *context, pid_t pid, int status);
 void child_reap_all(LtrContext *context);
 

@@ -47,6 +47,7 @@ static void take_forked(LtrZygote *zygote, const LtrForked *forked)
         worker_free(worker);
         return;
     }
+    worker->child->parent = child_of(zygote)->pid;
     child_set_pid(worker->child, (pid_t)forked->pid);
     g_queue_push_tail(&zygote->forked, worker);
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createGate, until } from '../e2e/common.mjs';
 import { build, ltrctlPath } from '../support/environment.mjs';
-import { kill } from '../support/project.mjs';
+import { kill, parentOf } from '../support/project.mjs';
 import { GUEST } from './scene.mjs';
 
 /** The service's living children of one role. */
@@ -13,14 +13,6 @@ function childrenOf({ project }, role) {
   const started = new RegExp(String.raw`\[${role} \S+ (\d+)\] \S+ started`, 'g');
   const pids = [...project.read('.livetest/service.log').matchAll(started)];
   return project.processes().filter((pid) => pids.some(([, text]) => Number(text) === pid));
-}
-
-function parentOf(pid) {
-  try {
-    return Number(/\) \S (\d+)/.exec(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'))[1]);
-  } catch {
-    return undefined; // It is gone.
-  }
 }
 
 export async function awaitEnd(scene) {

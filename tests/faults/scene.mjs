@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { PASSING, until } from '../e2e/common.mjs';
+import { PASSING, errorsOf, until } from '../e2e/common.mjs';
 import { Dice, edit, newWorld, writeWorld } from '../e2e/property/edits.mjs';
 import { expectedOutcomes, filesOf, storedOutcomes } from '../e2e/property/model.mjs';
 import { build } from '../support/environment.mjs';
@@ -119,17 +119,18 @@ class Scene {
 
   /** Waits until the service has found the right verdicts by itself, without being asked to look. */
   async awaitVerdicts() {
-    let found;
+    let files;
     const areRight = async () => {
-      found = await this.#outcomes();
-      return isDeepStrictEqual(found, this.#expected()) || (await delay(150));
+      files = await this.#modelledFiles();
+      return isDeepStrictEqual(storedOutcomes(files), this.#expected()) || (await delay(150));
     };
-    await until(areRight, () => JSON.stringify({ found, expected: this.#expected() }));
+    await until(areRight, () => this.#describe(files));
   }
 
   async checkVerdicts() {
     const status = await this.project.settle();
-    assert.deepEqual(await this.#outcomes(), this.#expected(), JSON.stringify(status));
+    const files = await this.#modelledFiles();
+    assert.deepEqual(storedOutcomes(files), this.#expected(), this.#describe(files, status));
     const steady = await this.project.result(STEADY);
     assert.deepEqual([steady.status, steady.fresh], ['passed', true]);
     this.#steadyBatch ??= steady.batch;
@@ -171,9 +172,15 @@ class Scene {
     return expectedOutcomes(this.#history.at(-1));
   }
 
-  async #outcomes() {
+  async #modelledFiles() {
     const files = await this.project.results();
-    return storedOutcomes(files.filter(({ path }) => path !== STEADY && path !== GUEST));
+    return files.filter(({ path }) => path !== STEADY && path !== GUEST);
+  }
+
+  #describe(files, status) {
+    const errors = Object.fromEntries(files.map((file) => [file.path, errorsOf(file)]));
+    const found = storedOutcomes(files);
+    return JSON.stringify({ found, expected: this.#expected(), errors, status });
   }
 
   /** The names in the root that are neither the model's nor ours. */

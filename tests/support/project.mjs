@@ -257,6 +257,14 @@ function environmentOf(pid) {
   }
 }
 
+export function parentOf(pid) {
+  try {
+    return Number(/\) \S (\d+)/.exec(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'))[1]);
+  } catch {
+    return undefined; // It is gone.
+  }
+}
+
 export function kill(pid) {
   try {
     process.kill(pid, 'SIGKILL');

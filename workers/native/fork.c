@@ -79,8 +79,12 @@ static bool start_child(napi_env env, pid_t zygote)
     static bool hooked; /* A stem's forks inherit it, and Node aborts on a second one. */
     LIST_INIT(&workers);
     hooked = hooked || napi_add_env_cleanup_hook(env, skip_teardown, NULL) == napi_ok;
-    return hooked && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == zygote &&
-           engine_repair(env);
+    if (!hooked || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0)
+        return false;
+    /* That came too late. An exit code would be taken for a crash of its test file. */
+    if (getppid() != zygote)
+        kill(getpid(), SIGKILL);
+    return engine_repair(env);
 }
 
 static pid_t fork_node(napi_env env)
