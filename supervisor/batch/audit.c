@@ -171,8 +171,9 @@ bool audits_tend(LtrAudits *audits)
     LtrContext *context = audits->context;
     Audit *audit = g_steal_pointer(&audits->running);
     (audits->opaque ? watcher_scan : watcher_catch_up)(context->watcher);
+    bool cut_short = child_was_killed(audits->child) && evtimer_pending(audits->deadline, NULL);
     /* A save may have been undone since, so the digests would not tell. */
-    audit->answered = !is_outdated(audits);
+    audit->answered = !is_outdated(audits) && (!cut_short || audit->runs >= MOST_RUNS);
     EACH_CHANGE (change, context->journal, audits->since_tick)
         change->taken_in |= audits->opaque;
     wire_set(&audit->failure, failure_of(audits->child));

@@ -160,6 +160,9 @@ static bool recheck_setup(LtrRound *batch, LtrCrew *crew)
     bool due =
         (project->failure != NULL && batch->request != NULL) ||
         (!digest_is_none(project->setup_trace) && !fresh_trace_holds(ledger, project->setup_trace));
+    if (crew->lost_setup)
+        g_hash_table_remove(batch->set_up, project->name);
+    crew->lost_setup = false;
     if (!due || !names_no_tests(batch) || crew->errored || crew_setup_failed(crew) ||
         g_hash_table_contains(batch->set_up, project->name))
         return true;

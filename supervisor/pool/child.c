@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { OUTPUT_KEPT = 16 << 10, OUTPUT_LOGGED = 1 << 20 };
+enum { OUTPUT_KEPT = 16 << 10, OUTPUT_LOGGED = 1 << 20, SHELL_SIGNAL_BASE = 128 };
 
 void child_read_output(LtrChild *child)
 {
@@ -144,7 +144,10 @@ LtrChild *child_spawn_shell(LtrContext *context, const char *folder, const char 
     g_autoptr(GPtrArray) argv = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         g_ptr_array_add(argv, (char *)words[i]);
-    return child_spawn(context, ltr_from_host, folder, argv, env, -1, error);
+    LtrChild *child = child_spawn(context, ltr_from_host, folder, argv, env, -1, error);
+    if (child != NULL)
+        child->is_shell = true;
+    return child;
 }
 
 void child_kill(const LtrChild *child)
@@ -202,8 +205,10 @@ void child_reap_all(LtrContext *context)
 
 bool child_was_killed(const LtrChild *child)
 {
-    return child->fault == NULL && WIFSIGNALED(child->status) &&
-           (WTERMSIG(child->status) == SIGKILL || WTERMSIG(child->status) == SIGTERM);
+    int signal = WIFSIGNALED(child->status) ? WTERMSIG(child->status)
+                 : child->is_shell          ? WEXITSTATUS(child->status) - SHELL_SIGNAL_BASE
+                                            : 0;
+    return child->fault == NULL && (signal == SIGKILL || signal == SIGTERM);
 }
 
 char *child_describe_end(const LtrChild *child)

@@ -19,7 +19,8 @@ typedef struct {
     struct event *output_readable;
     char *fault; /* What was wrong with its messages, if that is why it was killed. */
     int status;
-    bool gone; /* It has exited, and all its messages were handled. The service was woken. */
+    bool is_shell; /* Its exit code then tells of its command's signal. */
+    bool gone;     /* It has exited, and all its messages were handled. The service was woken. */
 } LtrChild;
 
 /* The descriptors of the other side, for a process that is about to be made. */

@@ -103,7 +103,12 @@ void crew_dismiss(LtrCrew *crew)
 
 static void note_death(LtrCrew *crew)
 {
-    const LtrHost *host = crew->host;
+    LtrHost *host = crew->host;
+    if (host->setup == LTR_SETUP_ENDING && !host->hung && !child_was_killed(host->process->child)) {
+        host_take_exit_as_teardown(host);
+        return;
+    }
+    crew->lost_setup = true;
     g_autofree char *end = host->hung ? g_strdup("did not answer within the hang limit")
                                       : child_describe_end(host->process->child);
     log_write(LTR_LOG_WARN, "the host of %s %s", crew->launch->name, end);

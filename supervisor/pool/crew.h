@@ -22,6 +22,7 @@ struct LtrCrew {
     bool favoured;          /* It is the project being worked on. */
     double used_ms;         /* When it last had work. */
     bool left_failed;       /* Its setup had failed when its host left. Until crew_retry. */
+    bool lost_setup;        /* Its host died, so a batch's setup may lack its teardown. */
     int64_t measured_up_to; /* The last result's serial when its thresholds were checked. */
     bool warmed_up;
     bool cramped;            /* The memory budget has no room for its stems at rest. */

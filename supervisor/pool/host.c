@@ -218,12 +218,31 @@ static void take_begun(LtrHost *host, LtrBegun *begun)
     take_setup(host, begun->inputs, begun->writes, begun->error);
     host->setup_trace = project_of(host)->setup_trace;
     host->setup = begun->error != NULL ? LTR_SETUP_FAILED : LTR_SETUP_UP;
+    if (begun->error != NULL || host->loaded->without_setup)
+        return;
+    /* The teardown may fail, so the project is stale until that has ended. */
+    g_autoptr(LtrWitness) unended = witness_new(host->context, host->process->caller_env);
+    witness_void_path(unended, LTR_INPUT_KIND_TREE, host->launch->root);
+    project_of(host)->setup_trace = witness_trace(unended, NULL, 0);
 }
 
 static void take_ended(LtrHost *host, LtrEnded *ended)
 {
     take_setup(host, ended->inputs, ended->writes, ended->error);
     host->setup = LTR_SETUP_DOWN;
+}
+
+void host_take_exit_as_teardown(LtrHost *host)
+{
+    const LtrChild *child = host->process->child;
+    g_autofree char *end = child_describe_end(child);
+    g_autoptr(LtrEnded) ended = ltr_ended_new();
+    if (child->status != 0)
+        ended->error = failure_new("its process %s", end);
+    /* It could not say what it had read. */
+    g_ptr_array_add(ended->inputs,
+                    wire_copy(LTR_INPUT(.kind = LTR_INPUT_KIND_WORKSPACE, .key = "")));
+    take_ended(host, ended);
 }
 
 static void on_message(void *data, void *message)

@@ -66,6 +66,9 @@ void host_cover(LtrHost *host);
 void host_begin(LtrHost *host);
 void host_end(LtrHost *host);
 
+/* For a teardown that ended the process. A plain run would end with that exit code. */
+void host_take_exit_as_teardown(LtrHost *host);
+
 /* True if it is up, and something other than the tests has changed its inputs since. */
 bool host_setup_is_outdated(const LtrHost *host);
 

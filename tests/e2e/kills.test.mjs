@@ -1,8 +1,11 @@
-// Workers that something else kills must not fail a test file.
+// Processes that something else kills must not fail a test file.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
-import { kill, parentOf, runners } from '../support/project.mjs';
-import { serveGreen, shop, until } from './common.mjs';
+import { createOther, pytest } from '../support/other-runners.mjs';
+import { createProject, kill, nodeTest, parentOf, runners } from '../support/project.mjs';
+import { linkToolbox } from '../support/toolbox.mjs';
+import { errorsOf, serveGreen, shop, until } from './common.mjs';
 
 const [runner] = runners;
 const PARKED_AND_IDLE = 3;
@@ -45,4 +48,54 @@ test('one blow that takes every worker counts once, however late each is missed'
   }
   const { result } = await events.waitFor('batch.finished', mark);
   assert.deepEqual(result.failures, []);
+});
+
+async function assertPassesAtSecondTry(project) {
+  const MARK = `${project.outside}/mark`;
+  const { code, stdout } = await project.ltrctl('run', { env: { MARK } });
+  assert.deepEqual([code, fs.existsSync(MARK)], [0, true], stdout);
+}
+
+const commandOf = (script) => ({
+  files: { 'check.sh': script },
+  config: { runners: { check: { adapter: 'command', command: 'sh check.sh', inputs: ['*.sh'] } } },
+});
+
+for (const signal of ['KILL', 'TERM']) {
+  test(`a command that gets SIG${signal} once runs again`, async (t) => {
+    const script = `test -e "$MARK" || { touch "$MARK"; kill -${signal} $$; }`;
+    await assertPassesAtSecondTry(await createProject(t, commandOf(script)));
+  });
+}
+
+test('a command that is always killed fails, and says so', async (t) => {
+  const project = await createProject(t, commandOf('echo last words; kill -TERM $$'));
+  const { code, json } = await project.ltrctl('run', '--json');
+  assert.equal(code, 1);
+  assert.match(errorsOf(await project.result(json.failures[0].path)), /code 143\.\nlast words/);
+});
+
+test('a Python that is killed once runs again', async (t) => {
+  const source = `import os, pathlib
+def test_a():
+    mark = pathlib.Path(os.environ["MARK"])
+    if not mark.exists():
+        mark.touch()
+        os.kill(os.getpid(), 9)
+`;
+  await assertPassesAtSecondTry(await createOther(t, pytest, { files: { 'test_a.py': source } }));
+});
+
+test('a check of thresholds that is killed once runs again', async (t) => {
+  const source = `const fs = require('node:fs');
+require('node:test')('one', () => {
+  if (!process.env.NODE_V8_COVERAGE || fs.existsSync(process.env.MARK)) return;
+  fs.writeFileSync(process.env.MARK, '');
+  process.kill(0, 'SIGKILL');
+});`;
+  const files = { 'one.test.js': source };
+  const script = 'c8 --check-coverage --lines 1 node --test';
+  const project = await createProject(t, { runner: nodeTest, script, files });
+  await linkToolbox('wrappers', project.outside);
+  await assertPassesAtSecondTry(project);
 });

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { createProject, jest30, runners } from '../support/project.mjs';
 import { nodeTest } from '../support/runners.mjs';
-import { PASSING, createGate, ranAfter, serveGreen, settleAs, shop } from './common.mjs';
+import { PASSING, createGate, ranAfter, serveGreen, settleAs, shop, until } from './common.mjs';
 
 const FS = `const fs = require('node:fs');\n`;
 const EXEC = `const { execSync } = require('node:child_process');\n`;
@@ -47,6 +47,41 @@ test('a setup that logs and then fails is not run again and again', async (t) =>
   await project.start();
   assert.match((await settleAs(project, 'failed')).failures[0].message, /no database/);
   assert.equal(project.read('setup.log'), 'x\n');
+});
+
+test('a teardown that ends its process is judged by the exit code', async (t) => {
+  const project = await serveGreen(t, withSetup('', 'process.exit(0);', { 'a.test.js': PASSING }));
+  project.edit('down.js', 'exit(0)', 'exit(3)');
+  const { projects, failures } = await settleAs(project, 'failed');
+  assert.match(JSON.stringify([projects, failures]), /exited with code 3/);
+  project.edit('down.js', 'exit(3)', 'exit(0)');
+  await settleAs(project, 'passed');
+});
+
+test('a teardown that is killed runs again', async (t) => {
+  const down = `if (fs.existsSync(process.env.MARK)) throw new Error('the second try');
+    fs.writeFileSync(process.env.MARK, '');
+    process.kill(process.pid, 'SIGKILL');`;
+  const project = await createProject(t, withSetup('', down, { 'a.test.js': PASSING }));
+  const { code, stdout } = await project.ltrctl('run', {
+    env: { MARK: `${project.outside}/mark` },
+  });
+  assert.equal(code, 1);
+  assert.match(stdout, /the second try/);
+});
+
+test('a service that is killed before its teardown leaves no green', async (t) => {
+  const down = `fs.writeFileSync('tearing-down', ''); execSync('sleep 600');`;
+  const options = withSetup('', down, { 'a.test.js': PASSING });
+  const project = await createProject(t, options);
+  await project.start();
+  const stored = async () => (await project.results())[0]?.status === 'passed';
+  await until(
+    async () => project.exists('tearing-down') && (await stored()),
+    () => 'no teardown began',
+  );
+  await project.ltrctl('stop', '--force');
+  assert.equal((await project.status()).status, 'stale');
 });
 
 test('a setup that a save outdates during a batch runs again', async (t) => {

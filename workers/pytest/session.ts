@@ -8,6 +8,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as wire from '#schema';
 import { plainText } from '../runtime/failure';
+import { passKillOn } from '../runtime/plain/killed';
 import { unseen } from '../runtime/trace/recorder';
 import type { Interpreter } from './interpreter';
 
@@ -139,6 +140,8 @@ export class Session {
     this.#child.kill('SIGKILL');
     if (this.#scratch) rmSync(this.#scratch, { recursive: true, force: true });
     const { signalCode, exitCode } = this.#child;
-    return signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
+    const end = signalCode ? `was killed by ${signalCode}` : `exited with code ${exitCode}`;
+    await passKillOn(this.#child, `Python ${end}.\n${this.tail}`);
+    return end;
   }
 }

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { plainText } from '../failure';
+import { passKillOn } from './killed';
 
 export interface Finished {
   green: boolean;
@@ -46,7 +47,9 @@ export async function runCommand(
   child.stdout.destroy();
   child.stderr.destroy();
   const end = signal ? `was killed by ${signal}` : `exited with code ${code}`;
-  return { green: code === 0, stdout, tail: plainText(tail).trim(), end };
+  tail = plainText(tail).trim();
+  await passKillOn(child, `The runner ${end}.\n${tail}`);
+  return { green: code === 0, stdout, tail, end };
 }
 
 /** The standard output of a command that must succeed. `name` is how the error calls it. */
