@@ -1,6 +1,7 @@
 // The host: Jest's config, its list of tests, its transformers and its global hooks.
 import type * as wire from '#schema';
 import type { Host, Tracer } from '../runtime/adapter';
+import { rethrowIfByChance } from '../runtime/failure';
 import { plainWarning } from '../runtime/plain/host';
 import { isInPackage } from '../runtime/trace/paths';
 import { aftermathCounts } from './aftermath';
@@ -91,6 +92,7 @@ class JestHost implements Host {
         (await this.transformsOf(group)).answer(question, proof),
       );
     } catch (error) {
+      rethrowIfByChance(error);
       // A transformer or its config is broken. The host holds both, and restarts when they change.
       return { data: path === undefined ? '' : failureData(path, error), inputs: [] };
     }

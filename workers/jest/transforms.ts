@@ -7,7 +7,7 @@ import vm from 'node:vm';
 import type * as wire from '#schema';
 import type { Tracer } from '../runtime/adapter';
 import { compiles } from '../runtime/compiles';
-import { plainText } from '../runtime/failure';
+import { plainText, rethrowIfByChance } from '../runtime/failure';
 import { isInPackage, upwards } from '../runtime/trace/paths';
 import { isInstrumented } from './coverage';
 import { type HostTransformer, type OldScriptTransformer, modernise } from './jest26';
@@ -143,6 +143,7 @@ export class Transforms {
         module.countOutput = module.probe && module.map !== undefined && this.remapsCoverage(path);
         return { ...grounds, data: '', module };
       } catch (error) {
+        rethrowIfByChance(error);
         return { data: failureData(path, error), inputs: grounds.inputs };
       }
     };

@@ -8,6 +8,15 @@ const STACK_LINE = /^\s+at (?:async )?(?:(.*?) \()?((?:file:\/\/)?\/.*):(\d+):(\
 const FIRST_STACK_LINE = /\n\s+at .*(?::\d+:\d+\)?|\(<anonymous>\)|\(index \d+\))$/m;
 /** V8 starts the stack of a syntax error with the place. */
 const SYNTAX_PLACE = /^\s*((?:file:\/\/)?\/.*):(\d+)\n.*\n( *)\^/m;
+/** As Node words them. Vitest drops an error's code. */
+const OUT_OF_RESOURCES = /^.*\b(spawn.* |(?=\w+: ))E(MFILE|NFILE|NOMEM|NOSPC|DQUOT|AGAIN|IO)\b/;
+const ESBUILD_GONE = /The service (was stopped|is no longer running)/;
+
+/** Such an error says nothing of a module, so it must not be stored. A new host tries again. */
+export function rethrowIfByChance(thrown: unknown): void {
+  const message = String((Object(thrown) as Error).message);
+  if (OUT_OF_RESOURCES.test(message) || ESBUILD_GONE.test(message)) throw thrown;
+}
 
 /** The text without colour codes. */
 export function plainText(text: string): string {

@@ -4,7 +4,7 @@ import { isBuiltin } from 'node:module';
 import { join } from 'node:path';
 import type * as wire from '#schema';
 import { compiles } from '../../runtime/compiles';
-import { plainText } from '../../runtime/failure';
+import { plainText, rethrowIfByChance } from '../../runtime/failure';
 import { isInPackage } from '../../runtime/trace/paths';
 import type { Answer, PlainError, Question } from '../messages';
 import type { Inlined, Methods, Project, Vitest } from './api';
@@ -26,8 +26,6 @@ interface Place {
 interface ViteError extends PlainError, Place {
   __vitest_rollup_error__?: Place;
 }
-
-const ESBUILD_GONE = /The service (was stopped|is no longer running)/;
 
 /** As in `App.vue?vue&type=style`. */
 const COMPONENT_BLOCK = /\?(vue|svelte|astro)&/;
@@ -85,10 +83,8 @@ export class Answerer {
     try {
       return await this.dispatch(question);
     } catch (error) {
-      const plain = toPlainError(error, this.project.config.root);
-      // That says nothing of the module, so it must not be stored. A new host starts a new esbuild.
-      if (ESBUILD_GONE.test(plain.message ?? '')) throw error;
-      return { error: plain };
+      rethrowIfByChance(error);
+      return { error: toPlainError(error, this.project.config.root) };
     }
   }
 

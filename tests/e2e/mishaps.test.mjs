@@ -1,11 +1,11 @@
-// Processes that something else kills must not fail a test file.
+// A kill from outside, or a machine that is short of something, must not fail a test file.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { createOther, pytest } from '../support/other-runners.mjs';
 import { createProject, kill, nodeTest, parentOf, runners } from '../support/project.mjs';
 import { linkToolbox } from '../support/toolbox.mjs';
-import { errorsOf, serveGreen, shop, until } from './common.mjs';
+import { PASSING, errorsOf, serveGreen, shop, until } from './common.mjs';
 
 const [runner] = runners;
 const PARKED_AND_IDLE = 3;
@@ -99,3 +99,27 @@ require('node:test')('one', () => {
   await linkToolbox('wrappers', project.outside);
   await assertPassesAtSecondTry(project);
 });
+
+const FAIL_ONCE = `if (!fs.existsSync(process.env.MARK)) {
+  fs.writeFileSync(process.env.MARK, '');
+  throw new Error('EMFILE: too many open files, open');
+}`;
+const TRANSFORMERS = {
+  jest: {
+    'jest.config.json': { transform: { '\\.js$': './transformer.cjs' } },
+    'transformer.cjs': `const fs = require('node:fs');
+exports.process = (code) => { ${FAIL_ONCE} return { code }; };`,
+  },
+  vitest: {
+    'vitest.config.mjs': `import fs from 'node:fs';
+const transform = (_, id) => { if (id.endsWith('a.test.js')) ${FAIL_ONCE} };
+export default { plugins: [{ name: 'once', transform }] };`,
+  },
+};
+
+for (const each of runners) {
+  test(`${each.title}: a transformer's lack of descriptors is not stored`, async (t) => {
+    const files = { ...TRANSFORMERS[each.name], 'a.test.js': PASSING };
+    await assertPassesAtSecondTry(await createProject(t, { runner: each, files }));
+  });
+}
